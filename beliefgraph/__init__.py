@@ -1,0 +1,1 @@
+"""Reports in, explained beliefs out."""

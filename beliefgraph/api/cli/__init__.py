@@ -1,0 +1,1 @@
+"""The command line. Its modules import their operations on use, so that help is quick."""

@@ -1,0 +1,43 @@
+"""The errors that a user can act on. Each way in shows their message and no traceback."""
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+
+class BeliefGraphError(Exception):
+    """The base of every error that this package raises on purpose."""
+
+
+class InputError(BeliefGraphError):
+    """The input is wrong. Each of `problems` names a place and a cause."""
+
+    def __init__(self, *problems: str) -> None:
+        super().__init__("\n".join(problems))
+        self.problems: Sequence[str] = problems
+
+
+class NotFoundError(InputError):
+    """The input names something that the store does not hold."""
+
+
+class ConflictError(InputError):
+    """The input would overwrite something that the store holds."""
+
+
+class LimitError(InputError):
+    """The input is past a stated limit of size, nesting or time."""
+
+
+class ForbiddenError(BeliefGraphError):
+    """The caller may not do this."""
+
+
+class UnavailableError(BeliefGraphError):
+    """The database, a download, a model or an optional package cannot be had."""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """Return a sentence that offers the nearest known word, or nothing if none is near."""
+    by_lower = {name.lower(): name for name in known}
+    nearest = get_close_matches(word.lower(), by_lower, n=1)
+    return f' Did you mean "{by_lower[nearest[0]]}"?' if nearest else ""

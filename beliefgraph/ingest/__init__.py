@@ -1,0 +1,1 @@
+"""Files and messages become reports, records and evidence."""

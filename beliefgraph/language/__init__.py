@@ -1,0 +1,1 @@
+"""The text models and the rules of English that reading rests on."""

@@ -1,0 +1,1 @@
+"""The methods that read from and write to the graph."""

@@ -1,0 +1,1 @@
+"""Belief networks: fusion, propagation and explanation."""

@@ -1,0 +1,1 @@
+"""Which hypotheses a claim is about, and which side it takes."""

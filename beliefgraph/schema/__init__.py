@@ -1,0 +1,1 @@
+"""The graph model, its migrations, the connection and the private server."""

@@ -1,0 +1,27 @@
+"""Settings, read from the environment."""
+
+from pathlib import Path
+
+from platformdirs import user_cache_path, user_data_path
+from pydantic import Field, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class Settings(BaseSettings):
+    """`NEO4J_*` keep Neo4j's own names; every other variable starts with `BELIEFGRAPH_`."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="BELIEFGRAPH_", env_ignore_empty=True, populate_by_name=True, frozen=True
+    )
+
+    neo4j_uri: str | None = Field(None, validation_alias="NEO4J_URI")
+    neo4j_username: str = Field("neo4j", validation_alias="NEO4J_USERNAME")
+    neo4j_password: SecretStr | None = Field(None, validation_alias="NEO4J_PASSWORD")
+    neo4j_database: str | None = Field(None, validation_alias="NEO4J_DATABASE")
+
+    home: Path = Field(default_factory=lambda: user_data_path("beliefgraph", appauthor=False))
+    cache: Path = Field(default_factory=lambda: user_cache_path("beliefgraph", appauthor=False))
+    maven_mirror: str | None = None
+    heap: str = Field("2g", pattern=r"^\d+[mMgG]$")
+    page_cache: str = Field("1g", pattern=r"^\d+[mMgG]$")
+    author: str | None = None
