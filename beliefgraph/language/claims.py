@@ -24,6 +24,10 @@ class Answer:
     """For `when`, the time that the words resolve to."""
     proper: bool = False
     """Whether `name` is a proper name, as "Port Averly" is and "dock workers" is not."""
+    words: str | None = None
+    """The report's own words at `span`, with line breaks as spaces."""
+    in_title: bool = False
+    """Whether `span` counts from the start of the report's title rather than of its text."""
 
 
 @dataclass(slots=True)
