@@ -67,21 +67,32 @@ def parse_structured(text: str, name: str) -> Any:
 
 def parse_json(text: str, name: str, first_line: int = 1) -> Any:
     """Return the value in JSON text that starts on `first_line` of the file `name`."""
+    value, end = parse_json_at(text, len(text) - len(text.lstrip()), name, first_line)
+    if end < len(text) and (rest := text[end:].lstrip()):
+        line = first_line + text.count("\n", 0, len(text) - len(rest))
+        raise InputError(f"{name}, line {line}: is not valid JSON: more follows the value.")
+    return value
+
+
+def parse_json_at(text: str, start: int, name: str, first_line: int = 1) -> tuple[Any, int]:
+    """Return the JSON value that begins at the offset `start`, and the offset of its end."""
     try:
-        value = _DECODER.decode(text)
+        value, end = _DECODER.raw_decode(text, start)
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1
         raise InputError(
             f"{name}, line {line}: is not valid JSON: {error.msg} (column {error.colno})."
         ) from error
     except (_RepeatedKeyError, RecursionError):
-        _refuse_json_structure(text, name, first_line)
+        _refuse_json_structure(text, start, name, first_line)
         raise
     except ValueError as error:
-        raise LimitError(f"{name}, line {first_line}: a number has too many digits.") from error
-    if text.count("[") + text.count("{") > MAX_DEPTH and is_too_deep(value):
-        _refuse_json_structure(text, name, first_line)
-    return value
+        line = first_line + text.count("\n", 0, start)
+        raise LimitError(f"{name}, line {line}: a number has too many digits.") from error
+    brackets = text.count("[", start, end) + text.count("{", start, end)
+    if brackets > MAX_DEPTH and is_too_deep(value):
+        _refuse_json_structure(text, start, name, first_line)
+    return value, end
 
 
 def is_too_deep(value: Any) -> bool:
@@ -114,14 +125,14 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 _DECODER = json.JSONDecoder(object_pairs_hook=_object)
 
 
-def _refuse_json_structure(text: str, name: str, first_line: int) -> None:
+def _refuse_json_structure(text: str, start: int, name: str, first_line: int) -> None:
     """Find the line of a repeated key or of too deep a nest, which the decoder does not give."""
 
     def place(token: re.Match[str]) -> str:
         return f"{name}, line {first_line + text.count(chr(10), 0, token.start())}"
 
     nests: list[Counter[str]] = []
-    for token in _JSON_STRING_OR_BRACKET.finditer(text):
+    for token in _JSON_STRING_OR_BRACKET.finditer(text, start):
         if token[0] in "[{":
             nests.append(Counter())
             if len(nests) > MAX_DEPTH:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
@@ -10,6 +11,8 @@ from beliefgraph.errors import InputError, LimitError
 
 MAX_WHOLE_BYTES = 256 * 2**20
 """The largest file that is read in one piece. Tables and JSON Lines are streamed, at any size."""
+MAX_LINE = 64 * 2**20
+"""The most characters in one line, cell or record of a file that is streamed."""
 
 
 @contextmanager
@@ -46,8 +49,17 @@ def open_text(path: Path, name: str) -> Iterator[TextIO]:
         with path.open(encoding=encoding, errors="replace") as text:
             line = next((n for n, line in enumerate(text, 1) if "\ufffd" in line), 1)
         raise InputError(
-            f'{name}, line {line}: is not UTF-8 text. Save the file as UTF-8 (in Excel: "CSV UTF-8").'
+            f"{name}, line {line}: is not UTF-8 text."
+            ' Save the file as UTF-8 (in Excel: "CSV UTF-8").'
         ) from error
+
+
+def lines_of(file: TextIO, name: str) -> Iterator[str]:
+    """Yield a file's lines, refusing one that is over `MAX_LINE` before it fills the memory."""
+    for number, line in enumerate(iter(partial(file.readline, MAX_LINE), ""), 1):
+        if len(line) == MAX_LINE:
+            raise LimitError(f"{name}, line {number}: is over {MAX_LINE >> 20} MB.")
+        yield line
 
 
 def read_text(path: Path, name: str) -> str:

@@ -30,3 +30,5 @@ class Record:
     """The probability that the source put on its text, as a STIX confidence does."""
     properties: dict[str, Any] | None = None
     """The other fields, as values that Neo4j can hold."""
+    file: str | None = None
+    """The base name of the file that it came from. It is no part of the content."""
