@@ -1,0 +1,89 @@
+"""The weights of every node, from the weights of each node's own evidence."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from beliefgraph.errors import LimitError
+from beliefgraph.reasoning.belief import gates
+from beliefgraph.reasoning.belief.graph import BeliefNetwork
+from beliefgraph.reasoning.belief.shared import Weights, eliminate, hear_private
+from beliefgraph.reasoning.belief.weights import Floats
+
+Pair = tuple[float, float]
+
+
+class Fused(NamedTuple):
+    """Each node's weights. `error` bounds an estimate's masses, and is 0 where they are exact."""
+
+    weight_for: Floats
+    weight_against: Floats
+    error: Floats
+
+
+def propagate(network: BeliefNetwork, own_for: ArrayLike, own_against: ArrayLike) -> Fused:
+    """Return the weights of every node, shaped like the input: (nodes,) or (nodes, scenarios)."""
+    shape = np.shape(own_for)
+    own = own_tables(own_for, own_against)
+    weights, error = own.copy(), np.zeros_like(own[:, 0])
+    by_node, fused = dict(enumerate(own)), dict(enumerate(weights))
+    for node in network.order:
+        if network.incoming(node):
+            weights[node], error[node] = weigh(network, node, by_node, fused)
+    return Fused(weights[:, 0].reshape(shape), weights[:, 1].reshape(shape), error.reshape(shape))
+
+
+def update(
+    network: BeliefNetwork,
+    changed: Iterable[int],
+    own: Mapping[int, Pair],
+    stored: Mapping[int, Pair],
+) -> dict[int, tuple[float, float, float]]:
+    """Return (for, against, error) of the changed nodes and all that they feed, as `propagate`.
+
+    `own` holds the weights of the evidence as it is now, and `stored` the nodes' weights before
+    the change. Both are read only at `network.needed(changed)`.
+    """
+    evidence, fused = _Tables(own), _Tables(stored)
+    result = {}
+    for node in network.upward(network.descendants(changed)):
+        fused[node], error = weigh(network, node, evidence, fused)
+        weight_for, weight_against, _ = fused[node][:, 0].tolist()
+        result[node] = (weight_for, weight_against, error.item())
+    return result
+
+
+def own_tables(own_for: ArrayLike, own_against: ArrayLike) -> Floats:
+    """Return (for, against, 0) by [node, entry, scenario]."""
+    tables = np.stack([own_for, own_against, np.zeros(np.shape(own_for))], axis=1)
+    return tables if tables.ndim == 3 else tables[..., None]
+
+
+def weigh(network: BeliefNetwork, node: int, own: Weights, fused: Weights) -> tuple[Floats, Floats]:
+    """Return a node's weights and their error, given the weights of the nodes before it."""
+    if not network.incoming(node):
+        return own[node], np.zeros(1)
+    region = network.region(node)
+    target = region.members[-1]
+    with np.errstate(divide="ignore", under="ignore"):
+        if not target.entangled.links:
+            heard = gates.from_heard(target.combine, hear_private(target, fused))
+        elif region.order is not None:
+            heard = eliminate(region, region.order, own, fused)
+        else:
+            raise LimitError("The network is too entangled to compute exactly.")
+        return gates.to_weights(heard) + own[node], np.zeros(1)
+
+
+class _Tables(dict[int, Floats]):
+    """Pairs of weights as tables of one scenario, each made when it is first read."""
+
+    def __init__(self, pairs: Mapping[int, Pair]) -> None:
+        self._pairs = pairs
+
+    def __missing__(self, node: int) -> Floats:
+        weight_for, weight_against = self._pairs[node]
+        self[node] = np.array((weight_for, weight_against, 0.0))[:, None]
+        return self[node]
