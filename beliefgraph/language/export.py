@@ -1,6 +1,6 @@
 """Write a Hugging Face model as ONNX, in 8-bit integers where that leaves its answers alone.
 
-`runtime` runs this file as a program: `export.py NAME TASK FOLDER`.
+`runtime` runs this module as a program, with the arguments NAME TASK FOLDER.
 """
 
 import json
@@ -17,13 +17,19 @@ import transformers
 from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
+from beliefgraph.language import deberta
+
 Feed = dict[str, NDArray[np.int64]]
 Forward = Callable[[dict[str, torch.Tensor]], torch.Tensor]
 
 # Attention's cost grows with the square of this, and few models were trained on more.
 MAX_TOKENS = 512
 # The share of a channel's range that moves from the activations to the weights.
-SMOOTHING = 0.5
+SMOOTHING = 0.7
+# The channels of a layer that stay in floating point. More gained nothing when measured.
+OUTLIERS = 32
+# A table with more rows than this is of words, not of positions.
+MIN_VOCABULARY = 5000
 # The largest error of the integer model, relative to the output's size, that is accepted.
 MAX_ERROR = 0.2
 
@@ -108,7 +114,10 @@ def _head(name: str, task: str) -> tuple[Any, Any, Forward, dict[str, Any]]:
 
     labels = [label for _, label in sorted(model.config.id2label.items())]
     limit = min(tokenizer.model_max_length, MAX_TOKENS)
-    return model, tokenizer, forward, {"labels": labels, "prompt": "", "max_tokens": limit}
+    about = {"labels": labels, "prompt": "", "max_tokens": limit}
+    if task == "sequence-classification" and deberta.fits(model.config):
+        return model, tokenizer, deberta.Classifier(model, limit), about
+    return model, tokenizer, forward, about
 
 
 def _shrink(path: Path, feeds: list[Feed]) -> None:
@@ -147,44 +156,84 @@ def _ranges(model: onnx.ModelProto, names: list[str], feeds: list[Feed]) -> dict
 
 
 def _quantise(model: onnx.ModelProto, feeds: list[Feed]) -> None:
-    """Turn each dense layer into an 8-bit one, by SmoothQuant (Xiao et al. 2023).
-
-    A few channels of a transformer run hundreds of times larger than the rest, and would take
-    the whole 8-bit range. Each channel is divided by a factor that its weights then carry.
-    """
+    """Turn each dense layer into an 8-bit one, and keep the table of words in 16 bits."""
     graph = model.graph
-    weights = {tensor.name: tensor for tensor in graph.initializer if len(tensor.dims) == 2}
-    dense = [node for node in graph.node if node.op_type == "MatMul" and node.input[1] in weights]
+    stored = {tensor.name: tensor for tensor in graph.initializer}
+    shapes = {name: tuple(tensor.dims) for name, tensor in stored.items()}
+    dense = [
+        n for n in graph.node if n.op_type == "MatMul" and len(shapes.get(n.input[1], ())) == 2
+    ]
     ranges = _ranges(model, sorted({node.input[0] for node in dense}), feeds)
-    nodes = []
+    rewritten = _Graph()
     for node in graph.node:
-        if node.op_type != "MatMul" or node.input[1] not in weights:
-            nodes.append(node)
-            continue
-        weight, out = numpy_helper.to_array(weights[node.input[1]]), node.output[0]
-        reach = np.maximum(ranges[node.input[0]], 0.1 * np.median(ranges[node.input[0]]) + 1e-6)
-        factor = reach**SMOOTHING / (np.abs(weight).max(1) + 1e-6) ** (1 - SMOOTHING)
-        weight = weight * factor[:, None]
-        step = np.abs(weight).max(0) / 127 + 1e-12
-        made = {
-            f"{out}/smoothing": (1 / factor).astype(np.float32),
-            f"{out}/weight": np.round(weight / step).astype(np.int8),
-            f"{out}/step": step.astype(np.float32),
-        }
-        graph.initializer.extend(numpy_helper.from_array(array, key) for key, array in made.items())
-        smoothing, *quantised = made
-        nodes += [
-            helper.make_node("Mul", [node.input[0], smoothing], [f"{out}/smooth"]),
-            helper.make_node(
-                "DynamicQuantizeMatMul",
-                [f"{out}/smooth", *quantised],
-                [out],
-                domain="com.microsoft",
-            ),
-        ]
-    used = {name for node in nodes for name in node.input}
-    kept = [tensor for tensor in graph.initializer if tensor.name in used]
-    graph.CopyFrom(helper.make_graph(nodes, graph.name, graph.input, graph.output, kept))
+        if node.op_type == "MatMul" and len(shapes.get(node.input[1], ())) == 2:
+            weight = numpy_helper.to_array(stored[node.input[1]])
+            rewritten.dense(node.input[0], weight, ranges[node.input[0]], node.output[0])
+        elif node.op_type == "Gather" and _is_word_table(stored.get(node.input[0])):
+            table = numpy_helper.to_array(stored[node.input[0]]).astype(np.float16)
+            rows = rewritten.add("Gather", table, node.input[1])
+            rewritten.add("Cast", rows, output=node.output[0], to=onnx.TensorProto.FLOAT)
+        else:
+            rewritten.nodes.append(node)
+    used = {name for node in rewritten.nodes for name in node.input}
+    kept = [tensor for tensor in graph.initializer if tensor.name in used] + rewritten.constants
+    graph.CopyFrom(helper.make_graph(rewritten.nodes, graph.name, graph.input, graph.output, kept))
+
+
+def _is_word_table(tensor: onnx.TensorProto | None) -> bool:
+    if tensor is None or tensor.data_type != onnx.TensorProto.FLOAT:
+        return False
+    return len(tensor.dims) == 2 and tensor.dims[0] > MIN_VOCABULARY
+
+
+class _Graph:
+    """The nodes and new constants of a graph that is being rewritten."""
+
+    def __init__(self) -> None:
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[onnx.TensorProto] = []
+        self._smoothed: dict[tuple[str, bool], str] = {}
+
+    def add(self, operator: str, *given: str | NDArray[Any], output: str = "", **more: Any) -> str:
+        """Add a node, and return the name of its output."""
+        names = []
+        for value in given:
+            if not isinstance(value, str):
+                self.constants.append(numpy_helper.from_array(value, f"c{len(self.constants)}"))
+                value = self.constants[-1].name
+            names.append(value)
+        output = output or f"n{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, names, [output], **more))
+        return output
+
+    def dense(self, source: str, weight: NDArray[Any], reach: NDArray[Any], output: str) -> None:
+        """Add `source @ weight` in 8 bits, where each channel of `source` runs up to `reach`.
+
+        A few channels of a transformer run a hundred times larger than the rest, and would take
+        the whole 8-bit range. So each channel is divided by a factor that its weights then carry
+        (Xiao et al. 2023). After the activation function that is not enough, and the largest
+        channels stay in floating point (Dettmers et al. 2022).
+        """
+        factor = np.maximum(reach, np.median(reach) + 1e-6) ** SMOOTHING
+        smoothing, scaled = 1 / factor, weight * factor[:, None]
+        narrows = weight.shape[0] >= 2 * weight.shape[1] > OUTLIERS
+        largest = np.sort(np.argsort(reach)[-OUTLIERS:])
+        if narrows:
+            smoothing[largest] = scaled[largest] = 0
+        if (source, narrows) not in self._smoothed:
+            self._smoothed[source, narrows] = self.add("Mul", source, smoothing.astype(np.float32))
+        step = (np.abs(scaled).max(0) / 127 + 1e-12).astype(np.float32)
+        product = self.add(
+            "DynamicQuantizeMatMul",
+            self._smoothed[source, narrows],
+            np.round(scaled / step).astype(np.int8),
+            step,
+            output="" if narrows else output,
+            domain="com.microsoft",
+        )
+        if narrows:
+            rest = self.add("MatMul", self.add("Gather", source, largest, axis=-1), weight[largest])
+            self.add("Add", product, rest, output=output)
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ Floats = NDArray[np.float32]
 Task = Literal["embedding", "sequence-classification", "token-classification", "question-answering"]
 
 # Part of each export's folder name: raise it when an export would come out differently.
-EXPORT_FORMAT = 1
+EXPORT_FORMAT = 2
 
 _loading = Lock()
 
@@ -126,9 +126,9 @@ def _export(name: str, task: Task, folder: Path) -> None:
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir()
     print(f"Fetching and preparing the model {name}. This happens once.", file=sys.stderr)
-    command = [sys.executable, "-P", str(Path(__file__).with_name("export.py"))]
     done = subprocess.run(
-        [*command, name, task, str(partial)],
+        [sys.executable, "-P", "-m", "beliefgraph.language.export", name, task, str(partial)],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",
