@@ -44,6 +44,8 @@ class Claim:
     """The text with pronouns replaced by whom they mean, where that differs from `text`."""
     speaker: str | None = None
     """Whom the claim is attributed to, in a form that is the same from one report to the next."""
+    speaks_for: str | None = None
+    """The body for which a named speaker is the spokesperson. Other reports may name only it."""
     supersedes: bool = False
     """Whether the speaker corrects an earlier claim or says that a state has ended."""
     certainty: float | None = None

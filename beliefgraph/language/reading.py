@@ -1,16 +1,91 @@
 """From a report's text to its claims."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 
+from beliefgraph.language.answers import LIKELY, Parse
+from beliefgraph.language.attribution import Speaker, supersedes
 from beliefgraph.language.claims import QUESTIONS, Answer, Claim
-from beliefgraph.language.sentences import find_sentences
+from beliefgraph.language.dates import name_period, resolve_time
+from beliefgraph.language.discourse import Discourse, Utterance
+from beliefgraph.language.tagging import tag_words
+
+# A quotation mark that stays open for more sentences than this was a slip.
+LONGEST_QUOTATION = 12
+
+_QUOTATION_MARK = re.compile(r'\u201c|\u201d|(?<!\d)"|"(?![\sx])')
+_QUOTED = re.compile(r'["\u201c][^"\u201c\u201d]*["\u201d]?\W*')
 
 
 def read_claims(text: str, time: datetime | None) -> Iterator[Claim]:
-    """Yield one claim for each sentence, in order."""
-    for start, end in find_sentences(text):
-        yield Claim(text[start:end], (start, end), time)
+    """Yield one claim for each sentence, in order. `time` is when the text was reported."""
+    speaker: Speaker | None = None
+    for passage in _passages(Discourse(time).read(text)):
+        words = text[passage[0].parse.sentence.offset : _end(passage[-1])]
+        sources = [utterance for utterance in passage if utterance.attributed]
+        if sources:
+            speaker = sources[-1 if words[0] in '"\u201c' else 0].speaker
+        elif not _QUOTED.fullmatch(words):
+            speaker = None  # A bare quotation goes on with the speaker before it.
+        for utterance in passage:
+            yield _claim(utterance, speaker, time)
+
+
+def _end(utterance: Utterance) -> int:
+    return utterance.parse.sentence.offset + len(utterance.parse.sentence.text)
+
+
+def _passages(utterances: Iterable[Utterance]) -> Iterator[list[Utterance]]:
+    """Group the sentences that one quotation runs through, since they share a speaker."""
+    passage: list[Utterance] = []
+    for utterance in utterances:
+        text = utterance.parse.sentence.text
+        if passage and (text[0] in '"\u201c' or len(passage) == LONGEST_QUOTATION):
+            # Each paragraph of a long quotation opens with a mark, and only the last closes.
+            yield from [passage] if len(passage) < LONGEST_QUOTATION else ([u] for u in passage)
+            passage = []
+        is_open = bool(passage) ^ bool(len(_QUOTATION_MARK.findall(text)) % 2)
+        passage.append(utterance)
+        if not is_open:
+            yield passage
+            passage = []
+    yield from ([utterance] for utterance in passage)
+
+
+def _claim(utterance: Utterance, speaker: Speaker | None, time: datetime | None) -> Claim:
+    parse = utterance.parse
+    text, offset = parse.sentence.text, parse.sentence.offset
+    claim = Claim(text, (offset, offset + len(text)), time, resolved=_resolved(parse))
+    for question, found in parse.answers().items():
+        likely: dict[str, Answer] = {}
+        for item in found:
+            if item.strength >= LIKELY:
+                likely.setdefault(item.answer.name, item.answer)
+        if likely:
+            claim.answers[question] = list(likely.values())
+    if speaker:
+        claim.speaker, claim.speaks_for = speaker
+    claim.supersedes = supersedes(text)
+    return claim
+
+
+def _resolved(parse: Parse) -> str | None:
+    """Return the sentence with a name for each pronoun or "the port" that looks back."""
+    text, named = parse.sentence.text, set()
+    pieces, done = [], 0
+    for at, (referent, start, end, pronoun) in parse.mentions.items():
+        definite = referent.proper and parse.sentence.phrases[at].words[0].start == start
+        definite = definite and text[start : start + 4].lower() == "the "
+        if (pronoun or definite) and referent.name not in named and referent.name not in text:
+            name = referent.name
+            if not referent.proper:
+                common = name[0].lower() + name[1:] if name[1:].islower() else name
+                name = f"{'The' if text[start].isupper() else 'the'} {common}"
+            pieces += [text[done:start], name]
+            done = end
+        named.add(referent.name)
+    return "".join(pieces) + text[done:] if pieces else None
 
 
 def deepen(claims: Sequence[Claim]) -> None:
@@ -19,11 +94,32 @@ def deepen(claims: Sequence[Claim]) -> None:
 
 def claim_from_answers(answers: Mapping[str, Sequence[str]], time: datetime | None) -> Claim:
     """Return the claim of a record that gives some of the six questions and no text."""
-    given = {q: [Answer(name) for name in answers[q]] for q in QUESTIONS if answers.get(q)}
-    text = " ".join(answer.name for found in given.values() for answer in found)
-    return Claim(text, time=time, answers=given)
+    given = {
+        question: found
+        for question in QUESTIONS
+        if (found := [_given(question, w, time) for w in answers.get(question, ()) if w.strip()])
+    }
+    parts = []
+    for question, found in given.items():
+        words = " and ".join(answer.words or answer.name for answer in found)
+        linked = tag_words(words)[0].tag in ("IN", "TO", "RB")
+        parts.append(words if linked or not parts else _LINKS.get(question, "") + words)
+    return Claim(" ".join(parts), time=time, answers=given)
+
+
+_LINKS = {"where": "at ", "why": "because of ", "how": "by "}
+
+
+def _given(question: str, words: str, time: datetime | None) -> Answer:
+    words = " ".join(words.split())
+    if question == "when":
+        period = resolve_time(words, time)
+        return Answer(name_period(period, time) if period else words, None, period, words=words)
+    proper = question in ("who", "where") and tag_words(words)[-1].tag == "NNP"
+    proper = proper or (question == "where" and words.istitle())
+    return Answer(words, proper=proper, words=words)
 
 
 def read_statement(text: str) -> Claim:
     """Read a hypothesis's statement as one claim."""
-    return Claim(text, (0, len(text)))
+    return _claim(Discourse(None).read_sentence(text), None, None)

@@ -1,0 +1,66 @@
+"""Read a report's sentences in order, each in the light of those before it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from beliefgraph.language.answers import Parse
+from beliefgraph.language.attribution import Speaker, find_attribution, find_speaker
+from beliefgraph.language.claims import Answer
+from beliefgraph.language.dates import resolve_time
+from beliefgraph.language.mentions import Memory
+from beliefgraph.language.phrases import Sentence, find_phrases
+from beliefgraph.language.sentences import find_sentences
+
+# "SAN SALVADOR, 18 FEB 90 (DPA) -- [TEXT]", "LONDON (Reuters) -" and "WASHINGTON --"
+_DATELINE = re.compile(
+    r"(?P<place>[^\W\da-z][^\W\da-z.']*(?:[ .'-]{1,2}[^\W\da-z]+){0,3})(?:, [A-Z][A-Za-z. ]{1,20}?)?"
+    r"(?:, (?P<date>\d\d? [A-Za-z]{3,9}\.?(?: \d{2,4})?|[A-Za-z]{3,9}\.? \d\d?(?:, \d{4})?))?"
+    r"(?P<agency>\s\([^()]{1,80}\))?\s*(?:--|[\u2013\u2014]|(?<=\)\s)-)\s*(?:\[[^\]]{0,120}\]\s*)*"
+)
+_NOT_DATELINES = ("UPDATE", "BREAKING", "CORRECTION", "URGENT", "FLASH", "EXCLUSIVE", "NOTE")
+
+
+@dataclass(slots=True)
+class Utterance:
+    """A sentence, and whose words it reports."""
+
+    parse: Parse
+    attributed: bool
+    """Whether it names a source at all, even an anonymous one."""
+    speaker: Speaker | None
+    dateline: Answer | None
+    """The place from which the report was filed, where the sentence opens with one."""
+
+
+class Discourse:
+    """One reading of one report."""
+
+    def __init__(self, time: datetime | None) -> None:
+        self.time = time.replace(tzinfo=UTC) if time and not time.tzinfo else time
+        self._dated = time is not None
+        self._memory = Memory()
+
+    def read(self, text: str) -> Iterator[Utterance]:
+        for start, end in find_sentences(text):
+            yield self.read_sentence(text[start:end], start)
+
+    def read_sentence(self, text: str, offset: int = 0) -> Utterance:
+        start, place = self._dateline(text, offset)
+        sentence = Sentence(text, offset, find_phrases(text, start, self._memory.name_words))
+        mentions = self._memory.read(sentence)
+        found = find_attribution(sentence.phrases)
+        speaker = found and find_speaker(sentence, found.source, mentions, self._memory)
+        content = found.content if found else range(len(sentence.phrases))
+        return Utterance(Parse(sentence, mentions, content, self.time), bool(found), speaker, place)
+
+    def _dateline(self, text: str, offset: int) -> tuple[int, Answer | None]:
+        found = _DATELINE.match(text)
+        if not found or (text.isupper() and not (found["date"] or found["agency"])):
+            return 0, None
+        if found["date"] and not self._dated and (day := resolve_time(found["date"], None)):
+            self.time = day[0]
+        place = found["place"]
+        answer = Answer(place, (offset, offset + len(place)), proper=True, words=place)
+        return found.end(), None if place in _NOT_DATELINES else answer

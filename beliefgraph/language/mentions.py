@@ -1,0 +1,328 @@
+"""Whom or what each noun phrase means, given what the report has said so far."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import groupby
+from typing import NamedTuple
+
+from beliefgraph.language.lexicon import (
+    BODIES,
+    FEMALE,
+    MALE,
+    PLACE_PREFIXES,
+    PLACES,
+    ROLES,
+    SPOKESPEOPLE,
+    parts_of_speech,
+    word_set,
+)
+from beliefgraph.language.phrases import Kind, Phrase, Sentence, is_governed
+from beliefgraph.language.places import is_known_place
+from beliefgraph.language.tagging import Word
+
+# The names that a reader keeps in mind. It bounds the memory that a long report takes.
+REMEMBERED = 2000
+# How many sentences back "he" can reach, and "it" or "they", which fit far more things.
+REACH_OF_HE, REACH_OF_IT = 4, 1
+
+_DIVISIONS = word_set("province region district area department state city county oblast")
+_COMPANIES = word_set("company firm group organisation organization")
+_ALSO_OPEN_NAMES = word_set("general major king prince queen master guard pilot chief")
+_GENDERS = dict.fromkeys(MALE, "he") | dict.fromkeys(FEMALE, "she")
+_PRONOUNS = {"he": "he", "him": "he", "she": "she", "her": "she", "it": "it", "they": "they"}
+# "It is unclear whether", "it appears that": here "it" stands for nothing.
+_AFTER_EMPTY_IT = word_set(
+    "appears appeared seems seemed reported said believed thought expected understood known "
+    "learned learnt feared alleged claimed confirmed announced rumoured rumored rained raining "
+    "likely unlikely possible impossible probable clear unclear true false certain doubtful time"
+)
+
+
+class Sort(Enum):
+    PERSON = auto()
+    BODY = auto()
+    PLACE = auto()
+    OTHER = auto()
+
+
+@dataclass(slots=True)
+class Referent:
+    """Someone or something that a report speaks of."""
+
+    name: str
+    sort: Sort
+    proper: bool = False
+    plural: bool = False
+    gender: str | None = None
+    role: str | None = None
+    body: str | None = None
+    """Whose spokesperson or officer it is."""
+
+
+class Mention(NamedTuple):
+    """The words of a noun phrase that point at a referent, as offsets in their sentence."""
+
+    referent: Referent
+    start: int
+    end: int
+    pronoun: bool = False
+
+
+class Memory:
+    """What a reader carries from one sentence of a report to the next."""
+
+    def __init__(self) -> None:
+        self.name_words: dict[str, None] = {}
+        """The words, in lower case, that the report has capitalised in mid-sentence."""
+        self._known: dict[str, Referent] = {}
+        self._recent: deque[list[Referent]] = deque(maxlen=REACH_OF_HE + 1)
+
+    def read(self, sentence: Sentence) -> dict[int, Mention]:
+        """Return the mention in each noun phrase, by its index. An unclear pronoun has none."""
+        phrases = sentence.phrases
+        mentions: dict[int, Mention] = {}
+        subjects: list[Referent] = []
+        others: list[Referent] = []
+        self._recent.appendleft(subjects)
+        for at, phrase in enumerate(phrases):
+            if phrase.kind is Kind.NOUN and (mention := self._mention(sentence, at)):
+                mentions[at] = mention
+                leads = not is_governed(phrases, at) and not (at and phrases[at - 1].finite)
+                (subjects if leads else others).append(mention.referent)
+        self._describe_people(sentence, mentions)
+        subjects += [referent for referent in others if referent.sort is Sort.PERSON]
+        for remembered in (self._known, self.name_words):
+            while len(remembered) > REMEMBERED:
+                del remembered[next(iter(remembered))]
+        return mentions
+
+    def _mention(self, sentence: Sentence, at: int) -> Mention | None:
+        phrase = sentence.phrases[at]
+        if phrase.words[0].tag in ("PRP", "EX") or phrase.head.tag == "DT":
+            referent = self._antecedent(sentence.phrases, at)
+            return referent and Mention(referent, phrase.start, phrase.end, pronoun=True)
+        runs = list(name_runs(phrase))
+        if not sentence.text.isupper():
+            opening = sentence.phrases[0].words[0]
+            self.name_words |= {w.lower: None for run in runs for w in run if w is not opening}
+        if name := _head_name(phrase, runs):
+            return self._named(sentence, phrase, name)
+        referent = self._described(sentence, at)
+        return Mention(referent, phrase.start, phrase.end)
+
+    def _named(self, sentence: Sentence, phrase: Phrase, words: list[Word]) -> Mention:
+        before = [word for word in phrase.words if word.start < words[0].start]
+        titles = [word.lower for word in before if word.lower in ROLES]
+        titled = bool(before) and before[-1].lower in ROLES
+        gender = next((_GENDERS[title] for title in titles if title in _GENDERS), None)
+        name, key = sentence.words(words[0].start, words[-1].end), _key(words)
+        referent = self._known.get(f"{gender} {key}") or self._known.get(key)
+        if not referent or (gender and referent.gender not in (None, gender)):
+            sort = _sort_of_name(name, words, phrase, titled)
+            plural = sort is not Sort.PERSON and phrase.words[0].lower == "the" and key[-1] == "s"
+            referent = Referent(name, sort, proper=True, plural=plural)
+            self._introduce(referent, words, phrase.aside)
+        if titled:
+            referent.sort, referent.gender = Sort.PERSON, referent.gender or gender
+            self._appoint(referent, titles, self._body_before(sentence, phrase))
+        if referent.gender:
+            self._known[f"{referent.gender} {words[-1].lower}"] = referent
+        return Mention(referent, words[0].start, words[-1].end)
+
+    def _introduce(self, referent: Referent, words: list[Word], aside: str | None) -> None:
+        """Learn a name, and the short forms by which the report may go on to call it."""
+        self._known.setdefault(_key(words), referent)
+        if aside and aside.isupper() and aside.isalpha() and aside[0].lower() == words[0].lower[0]:
+            self._known[aside.lower()] = referent
+        if len(words) == 1:
+            return
+        short = [words[-1].lower, _key(words[-2:]), _key([words[0], words[-1]])]
+        if referent.sort is not Sort.PERSON:
+            self._known[f"the {words[-1].lower}"] = referent
+            initials = "".join(w.lower[0] for w in words if w.lower not in ("of", "for", "the"))
+            short = [initials] if len(initials) > 2 and initials not in parts_of_speech() else []
+            if words[0].lower in (PLACE_PREFIXES if referent.sort is Sort.PLACE else BODIES):
+                self._known[f"the {words[0].lower}"] = referent
+            if referent.sort is Sort.BODY and words[-1].lower in ("inc", "ltd", "corp", "plc"):
+                short.append(_key(words[:-1]))
+                self._known |= {f"the {company}": referent for company in _COMPANIES}
+        for form in short:
+            self._known.setdefault(form, referent)
+
+    def _appoint(self, person: Referent, titles: Sequence[str], body: str | None) -> None:
+        speaks = [title for title in titles if title in SPOKESPEOPLE]
+        person.role, person.body = person.role or (speaks or titles)[-1], person.body or body
+        self._known |= {f"the {title}": person for title in titles}
+        if body:
+            self._known[f"the {body.lower()} {titles[-1]}"] = person
+
+    def _described(self, sentence: Sentence, at: int) -> Referent:
+        """Return what "the union" points back at, or a new referent for "a union"."""
+        phrase = sentence.phrases[at]
+        head = phrase.head.lower
+        narrowed = at + 1 < len(sentence.phrases) and sentence.phrases[at + 1].lower == "of"
+        body = self.body_of(sentence, at) if head in ROLES else None
+        if phrase.words[0].lower == "the":
+            key = f"the {body.lower()} {head}" if body else None if narrowed else phrase.lower
+            if key in self._known:
+                return self._known[key]
+        first = phrase.words[phrase.words[0].lower in ("the", "a", "an") and len(phrase.words) > 1]
+        referent = Referent(sentence.words(first.start, phrase.end), Sort.OTHER)
+        referent.plural = phrase.head.tag == "NNS"
+        if head in ROLES:
+            referent.sort, referent.gender = Sort.PERSON, _GENDERS.get(head)
+            referent.role, referent.body = head, body
+            if head in SPOKESPEOPLE:
+                self._known[f"the {head}"] = referent
+        elif head in BODIES or head in PLACES:
+            referent.sort = Sort.BODY if head in BODIES else Sort.PLACE
+        return referent
+
+    def body_of(self, sentence: Sentence, at: int) -> str | None:
+        """Return the body in "a port authority spokesman" or "a statement from the union"."""
+        phrases = sentence.phrases
+        link = at + 1 + (at + 1 < len(phrases) and phrases[at + 1].lower in ("issued", "published"))
+        if link + 1 < len(phrases) and phrases[link].lower in ("for", "of", "from", "by"):
+            words = phrases[link + 1].words
+            if phrases[link + 1].kind is Kind.NOUN and words[0].tag != "PRP":
+                return self._body_named(sentence, words)
+        return self._body_before(sentence, phrases[at])
+
+    def _body_before(self, sentence: Sentence, phrase: Phrase) -> str | None:
+        titles = (at for at, word in enumerate(phrase.words) if word.lower in ROLES)
+        return self._body_named(sentence, phrase.words[: next(titles, len(phrase.words) - 1)])
+
+    def _body_named(self, sentence: Sentence, words: list[Word]) -> str | None:
+        words = [word for word in words if word.tag not in ("DT", "POS", "PRP$")]
+        while words and words[0].tag == "JJ" and words[0].lower not in ("armed", "foreign"):
+            del words[0]
+        if not words:
+            return None
+        known = self._known.get(_key(words)) or self._known.get(f"the {_key(words)}")
+        return known.name if known else sentence.words(words[0].start, words[-1].end)
+
+    def _describe_people(self, sentence: Sentence, mentions: dict[int, Mention]) -> None:
+        """Make one person of "Jan Novak, a spokesman for the port", in either order."""
+        phrases = sentence.phrases
+        for at, mention in list(mentions.items()):
+            described = mention.referent
+            if described.proper or not described.role or mention.pronoun:
+                continue
+            after = at + (4 if at + 2 in mentions and phrases[at + 1].lower in ("for", "of") else 2)
+            for other, comma in ((at - 2, at - 1), (after, after - 1)):
+                if other not in mentions or phrases[comma].kind is not Kind.COMMA:
+                    continue
+                named = mentions[other].referent
+                could_be = named.proper and named.sort in (Sort.PERSON, Sort.OTHER)
+                if could_be and not is_governed(phrases, other) and _closed(phrases, at, other):
+                    named.sort, named.gender = Sort.PERSON, named.gender or described.gender
+                    self._appoint(named, [described.role], described.body)
+                    mentions[at] = mention._replace(referent=named)
+                    self._recent[0][:] = [named if r is described else r for r in self._recent[0]]
+                    break
+
+    def _antecedent(self, phrases: Sequence[Phrase], at: int) -> Referent | None:
+        pronoun = _PRONOUNS.get(phrases[at].lower)
+        if not pronoun or (pronoun == "it" and _is_empty_it(phrases[at + 1 : at + 4])):
+            return None
+        is_object = at > 0 and not (at + 1 < len(phrases) and phrases[at + 1].kind is Kind.VERB)
+        if is_object and pronoun == "it":
+            return None
+        reach = REACH_OF_HE if pronoun in ("he", "she") else REACH_OF_IT
+        # An object is not its own sentence's subject: that would be "himself".
+        own = self._recent[0][-1:] if phrases[at].lower in ("him", "her") else []
+        for candidates in list(self._recent)[: reach + 1]:
+            fitting = [r for r in candidates if _fits(pronoun, r) and r not in own]
+            if fitting:
+                found = next((r for r in fitting if r.gender == pronoun), fitting[0])
+                if pronoun in ("he", "she"):
+                    found.sort, found.gender = Sort.PERSON, pronoun
+                return found
+        return None
+
+
+def _closed(phrases: Sequence[Phrase], described: int, named: int) -> bool:
+    """Whether the later of two phrases is set off by commas, and is not a clause's own subject."""
+    for phrase in phrases[max(described, named) + 1 :]:
+        if phrase.kind in (Kind.COMMA, Kind.STOP) or phrase.finite:
+            return not phrase.finite
+    return True
+
+
+def _fits(pronoun: str, referent: Referent) -> bool:
+    if pronoun == "they":
+        return referent.plural or referent.sort is Sort.BODY
+    if pronoun == "it":
+        return not referent.plural and referent.sort is not Sort.PERSON
+    unsorted = referent.proper and referent.sort is Sort.OTHER and referent.name.isalpha()
+    person = referent.sort is Sort.PERSON or (unsorted and not referent.plural)
+    return person and referent.gender in (None, pronoun)
+
+
+def _is_empty_it(following: Sequence[Phrase]) -> bool:
+    return any(word.lower in _AFTER_EMPTY_IT for p in following[:2] for word in p.words) or (
+        len(following) == 3 and following[1].kind is Kind.MODIFIER and following[2].lower == "that"
+    )
+
+
+def _key(words: Sequence[Word]) -> str:
+    return " ".join([word.lower for word in words])
+
+
+def name_runs(phrase: Phrase) -> Iterator[list[Word]]:
+    """Yield each run of proper nouns in a phrase."""
+    for proper, run in groupby(phrase.words, lambda word: word.tag == "NNP" or word.lower == "&"):
+        if proper:
+            yield list(run)
+
+
+def is_nationality(word: Word) -> bool:
+    adjective = parts_of_speech().get(word.lower.title()) == "JJ"
+    return adjective and word.lower.endswith(("an", "ish", "ese", "i", "ch", "ss"))
+
+
+def _head_name(phrase: Phrase, runs: list[list[Word]]) -> list[Word]:
+    """Return the name that the whole phrase stands for, without titles; "Clinton aide" has none."""
+    words, last = phrase.words, phrase.words[-1]
+    if last.tag == "CD" and len(words) > 1 and words[-2].lower in PLACE_PREFIXES:
+        return (runs[-1] if runs and runs[-1][-1] is words[-2] else [words[-2]]) + [last]
+    if not runs:
+        return []
+    run = runs[-1]
+    rest = [word for word in words if word.start > run[-1].start]
+    if rest:
+        if is_nationality(run[-1]) or len(rest) > 2 or any(w.tag == "POS" for w in rest):
+            return []
+        if len(rest) == 1 and last.lower in _DIVISIONS:
+            return run
+        numbered = len(rest) == 1 and last.tag == "CD"
+        return run + rest if numbered or last.lower in BODIES or last.lower in PLACES else []
+    if last.lower in BODIES or last.lower in PLACES:
+        return run
+    titles = [at for at, word in enumerate(run) if word.lower in ROLES]
+    if titles and titles[-1] == len(run) - 1:
+        is_surname = len(run) > 1 and last.lower in ("king", "bishop", "pope", "lord", "priest")
+        if not is_surname:
+            return []
+        del titles[-1]
+    name = run[titles[-1] + 1 :] if titles else run
+    if len(run) == 2 and run[0].lower in _ALSO_OPEN_NAMES and last.lower in parts_of_speech():
+        return run
+    return name
+
+
+def _sort_of_name(name: str, words: list[Word], phrase: Phrase, titled: bool) -> Sort:
+    first, last = words[0].lower, words[-1].lower
+    if titled:
+        return Sort.PERSON
+    if any(word.lower in BODIES for word in words) and last not in PLACES:
+        return Sort.BODY
+    prefixed = first in PLACE_PREFIXES and len(words) > 1
+    if prefixed or last in PLACES or phrase.head.lower in _DIVISIONS or is_known_place(name):
+        return Sort.PLACE
+    if phrase.words[0].tag == "DT" or (words[0].text.isupper() and not name[-1].isupper()):
+        return Sort.BODY
+    spelled = all(word.text[0].isalpha() and word.text[-1] > "9" for word in words[-1:])
+    return Sort.PERSON if 1 < len(words) < 6 and spelled else Sort.OTHER
