@@ -20,26 +20,48 @@ TRUE, FALSE, UNKNOWN = 0, 1, 2
 _ROLES = {"all": (TRUE, FALSE), "any": (FALSE, TRUE)}
 # The number of products by which `spread` and `gather` join two tables at a gate.
 GATE_TERMS = 5
+# From this many cells, NumPy's vectorised exp and log beat its logaddexp, which takes one call.
+_MANY = 512
+_LOWEST = np.finfo(np.float64).min
+# The masses of a node that is surely true, false or unknown, by [entry, state].
+CERTAIN = np.where(np.eye(3), 0, -np.inf)
 
 
 def link_tables(if_true: Floats, if_false: Floats) -> Floats:
-    """Return the log chance of each message, by [indicator's state, message, link]."""
+    """Return the log chance of each message, by [message, indicator's state, link, 1]."""
     weight = np.stack([if_true, if_false, np.zeros_like(if_true)])
-    chances = np.stack([np.maximum(weight, 0), np.maximum(-weight, 0), 1 - np.abs(weight)], axis=1)
+    chances = np.stack([np.maximum(weight, 0), np.maximum(-weight, 0), 1 - np.abs(weight)])
     with np.errstate(divide="ignore"):
-        return np.log(chances)
+        tables: Floats = np.log(chances)[..., None]
+    return tables
 
 
 def log_sum(table: Floats, axis: int = 0) -> Floats:
     """Return the logarithm of the sum of the exponentials along an axis."""
-    total: Floats = np.logaddexp.reduce(table, axis=axis)
+    total: Floats
+    if table.size < _MANY:
+        total = np.logaddexp.reduce(table, axis=axis)
+    else:
+        largest = table.max(axis, keepdims=True, initial=_LOWEST)
+        total = np.log(np.exp(table - largest).sum(axis)) + largest.squeeze(axis)
+    return total
+
+
+def log_add(first: Floats, second: Floats) -> Floats:
+    """Return the logarithm of the sum of two exponentials."""
+    total: Floats
+    if first.size < _MANY:
+        total = np.logaddexp(first, second)
+    else:
+        larger = np.maximum(first, second)
+        total = larger + np.log1p(np.exp(np.minimum(first, second) - np.maximum(larger, _LOWEST)))
     return total
 
 
 def to_commonalities(log_masses: Floats) -> Floats:
     """Return the commonalities of a table of masses."""
     table = log_masses.copy()
-    np.logaddexp(table[:UNKNOWN], table[UNKNOWN], out=table[:UNKNOWN])
+    table[:UNKNOWN] = log_add(table[:UNKNOWN], table[UNKNOWN])
     return table
 
 
@@ -51,7 +73,7 @@ def to_masses(commonalities: Floats) -> Floats:
     """
     table = commonalities.copy()
     sides = table[:UNKNOWN]
-    gap = table[UNKNOWN] - np.maximum(sides, np.finfo(np.float64).min)
+    gap = table[UNKNOWN] - np.maximum(sides, _LOWEST)
     sides += np.log(-np.expm1(np.minimum(gap, 0)))
     return table
 
@@ -72,25 +94,47 @@ def from_heard(combine: Combine, heard: Floats) -> Floats:
     return heard if combine == "fuse" else to_commonalities(heard)
 
 
-def messages(tables: Floats, indicators: Floats) -> Floats:
-    """Return the masses that links pass, by [message, link, scenario].
+def nothing_yet(combine: Combine) -> Floats:
+    """Return what a node has heard before its first link, by [entry, scenario].
 
-    `indicators` holds the weights of each link's indicator, by [entry, link, scenario].
+    Joining it changes nothing, so it also stands for a link that is taken away.
     """
-    passed = log_sum(tables[..., None] + to_masses(indicators)[:, None])
-    shares: Floats = passed - log_sum(passed)
-    return shares
+    return np.zeros((3, 1)) if combine == "fuse" else CERTAIN[:, _ROLES[combine][0], None]
+
+
+def messages(tables: Floats, log_masses: Floats) -> Floats:
+    """Return what links pass, by [entry, link, scenario], from their indicators' masses.
+
+    `tables` goes by [entry, indicator's state, link, scenario].
+    """
+    return log_sum(tables + (log_masses - log_sum(log_masses)), axis=1)
 
 
 def hear(combine: Combine, passed: Floats) -> Floats:
-    """Join the messages of independent links, by [message, link, scenario], into what is heard."""
-    heard = as_heard(combine, passed)
+    """Join what independent links pass, by [entry, link, scenario], into what is heard."""
     if combine == "fuse":
-        return np.add.reduce(heard - heard[UNKNOWN], axis=1)  # type: ignore[no-any-return]
-    while (half := heard.shape[1] // 2) > 0:
-        pairs = join(combine, heard[:, :half], heard[:, half : 2 * half])
-        heard = np.concatenate([pairs, heard[:, 2 * half :]], axis=1)
-    return heard[:, 0]
+        heard: Floats = np.add.reduce(passed, axis=1)
+        return heard
+    while (half := passed.shape[1] // 2) > 0:
+        pairs = join(combine, passed[:, :half], passed[:, half : 2 * half])
+        passed = np.concatenate([pairs, passed[:, 2 * half :]], axis=1)
+    return passed[:, 0]
+
+
+def hear_before(combine: Combine, passed: Floats) -> Floats:
+    """Return, for each link, what is heard from the links before it."""
+    heard = np.empty_like(passed)
+    heard[:, 0], heard[:, 1:] = nothing_yet(combine), passed[:, :-1]
+    reach = 1
+    while reach < heard.shape[1] - 1:
+        heard[:, reach:] = join(combine, heard[:, :-reach], heard[:, reach:])
+        reach *= 2
+    return heard
+
+
+def hear_after(combine: Combine, passed: Floats) -> Floats:
+    """Return, for each link, what is heard from the links after it."""
+    return hear_before(combine, passed[:, ::-1])[:, ::-1]
 
 
 def join(combine: Combine, first: Floats, second: Floats) -> Floats:
@@ -107,10 +151,10 @@ def spread(combine: Combine, heard: Floats, first: bool) -> Floats:
     """
     needed, decisive = (heard[role] for role in _ROLES[combine])
     unknown = heard[UNKNOWN]
-    undecided = np.logaddexp(needed, unknown)
+    undecided = log_add(needed, unknown)
     if first:
         return np.stack([needed, decisive, undecided, unknown, needed])
-    return np.stack([needed, np.logaddexp(undecided, decisive), decisive, undecided, unknown])
+    return np.stack([needed, log_add(undecided, decisive), decisive, undecided, unknown])
 
 
 def gather(combine: Combine, products: Floats) -> Floats:
@@ -118,6 +162,6 @@ def gather(combine: Combine, products: Floats) -> Floats:
     needed, decisive = _ROLES[combine]
     heard = np.empty_like(products[:3])
     heard[needed] = products[0]
-    heard[decisive] = np.logaddexp(products[1], products[2])
-    heard[UNKNOWN] = np.logaddexp(products[3], products[4])
+    heard[decisive] = log_add(products[1], products[2])
+    heard[UNKNOWN] = log_add(products[3], products[4])
     return heard

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beliefgraph.errors import InputError
-from beliefgraph.reasoning.belief.gates import Combine, link_tables
+from beliefgraph.reasoning.belief.gates import Combine, as_heard, link_tables
 from beliefgraph.reasoning.belief.region import Inflow, Member, Region
 
 # A node that no more shared indicators than this feed is exact, whatever the network's shape.
@@ -120,7 +120,7 @@ class BeliefNetwork:
         if undecided(node):
             for each in self.upward(_reach([node], self._parents, undecided)):
                 inherited = any(self._estimated.get(parent) for parent in self._parents[each])
-                self._estimated[each] = inherited or self.region(each).order is None
+                self._estimated[each] = inherited or self.region(each).plan is None
         return self._estimated.get(node, False)
 
     def _forks(self, node: int) -> int:
@@ -158,10 +158,13 @@ class BeliefNetwork:
     def _member(self, node: int, private: set[int]) -> Member:
         alone = [each for each in self._incoming[node] if self.links[each].source in private]
         others = [each for each in self._incoming[node] if self.links[each].source not in private]
-        return Member(node, self.combine[node], self._inflow(alone), self._inflow(others))
+        combine = self.combine[node]
+        return Member(node, combine, self._inflow(combine, alone), self._inflow(combine, others))
 
-    def _inflow(self, links: list[int]) -> Inflow:
-        return Inflow(links, [self.links[each].source for each in links], self._tables[..., links])
+    def _inflow(self, combine: Combine, links: list[int]) -> Inflow:
+        tables = self._tables[:, :, links]
+        sources = [self.links[each].source for each in links]
+        return Inflow(links, sources, as_heard(combine, tables) if links else tables)
 
 
 def _reach(

@@ -1,15 +1,18 @@
 """The weights of every node, from the weights of each node's own evidence."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from beliefgraph.errors import LimitError
 from beliefgraph.reasoning.belief import gates
 from beliefgraph.reasoning.belief.graph import BeliefNetwork
-from beliefgraph.reasoning.belief.shared import Weights, eliminate, hear_private
+from beliefgraph.reasoning.belief.region import MAX_CELLS, Region
+from beliefgraph.reasoning.belief.sampling import estimate
+from beliefgraph.reasoning.belief.shared import eliminate
+from beliefgraph.reasoning.belief.terms import Term, Weights, bind, hear_private
 from beliefgraph.reasoning.belief.weights import Floats
 
 Pair = tuple[float, float]
@@ -67,14 +70,28 @@ def weigh(network: BeliefNetwork, node: int, own: Weights, fused: Weights) -> tu
         return own[node], np.zeros(1)
     region = network.region(node)
     target = region.members[-1]
-    with np.errstate(divide="ignore", under="ignore"):
-        if not target.entangled.links:
-            heard = gates.from_heard(target.combine, hear_private(target, fused))
-        elif region.order is not None:
-            heard = eliminate(region, region.order, own, fused)
-        else:
-            raise LimitError("The network is too entangled to compute exactly.")
+    with np.errstate(divide="ignore"):
+        if target.entangled.links:
+            commonalities, error = solve(region, bind(region, own, fused))
+            return gates.to_weights(commonalities), error
+        heard = gates.from_heard(target.combine, hear_private(target, fused))
         return gates.to_weights(heard) + own[node], np.zeros(1)
+
+
+def solve(region: Region, terms: Sequence[Term]) -> tuple[Floats, Floats]:
+    """Return the commonalities of an entangled region's target, and their error, by scenario."""
+    scenarios = max(term.scenarios for term in terms)
+    if region.plan is None:
+        results = [
+            estimate([term.only(slice(s, s + 1)) for term in terms]) for s in range(scenarios)
+        ]
+        return np.hstack([each for each, _ in results]), np.array([each for _, each in results])
+    step = math.ceil(MAX_CELLS / region.plan.cells)
+    parts = [
+        eliminate([term.only(slice(start, start + step)) for term in terms], region.plan.order)
+        for start in range(0, scenarios, step)
+    ]
+    return np.hstack(parts), np.zeros(1)
 
 
 class _Tables(dict[int, Floats]):

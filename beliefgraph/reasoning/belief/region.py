@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -16,7 +16,7 @@ MAX_CELLS = 3**12
 
 
 class Inflow(NamedTuple):
-    """Links into one node: their numbers in the network, indicators, and `link_tables`."""
+    """Links into one node: their positions in the network, indicators, and tables as heard."""
 
     links: list[int]
     sources: list[int]
@@ -30,6 +30,13 @@ class Member(NamedTuple):
     combine: Combine
     private: Inflow
     entangled: Inflow
+
+
+class Plan(NamedTuple):
+    """An order in which to eliminate variables, and the cells that one scenario then fills."""
+
+    order: list[int]
+    cells: float
 
 
 def state_of(node: int) -> int:
@@ -64,8 +71,8 @@ class Region:
         return [node for node in self.inputs if node in self.fan_out]
 
     @cached_property
-    def order(self) -> list[int] | None:
-        """An order in which to eliminate the variables, or None if none was found that fits."""
+    def plan(self) -> Plan | None:
+        """How to eliminate the variables, or None if no way was found that fits."""
         greedy = _Eliminations(self).smallest_first()
         if greedy is not None:
             return greedy
@@ -74,7 +81,7 @@ class Region:
         for member in self.members[:-1]:
             early.append(heard_by(member.node))
             (late if self.fan_out[member.node] > 1 else early).append(state_of(member.node))
-        return early + late if _Eliminations(self).fit(early + late) else None
+        return _Eliminations(self).in_order(early + late)
 
 
 class _Eliminations:
@@ -91,17 +98,19 @@ class _Eliminations:
                 self._neighbours.setdefault(heard, set()).add(state_of(node))
                 self._neighbours.setdefault(state_of(node), set()).add(heard)
 
-    def fit(self, order: Iterable[int]) -> bool:
+    def in_order(self, order: list[int]) -> Plan | None:
+        total = 0.0
         for variable in order:
-            if self._cells(variable) > MAX_CELLS:
-                return False
+            if (cells := self._cells(variable)) > MAX_CELLS:
+                return None
+            total += cells
             self._eliminate(variable)
-        return True
+        return Plan(order, total)
 
-    def smallest_first(self) -> list[int] | None:
+    def smallest_first(self) -> Plan | None:
         queue = [(self._cells(each), each) for each in self._neighbours if self._ready(each)]
         heapq.heapify(queue)
-        order = []
+        order, total = [], 0.0
         while queue:
             cells, variable = heapq.heappop(queue)
             if variable not in self._neighbours or cells != self._cells(variable):
@@ -109,9 +118,10 @@ class _Eliminations:
             if cells > MAX_CELLS:
                 return None
             order.append(variable)
+            total += cells
             for other in filter(self._ready, self._eliminate(variable)):
                 heapq.heappush(queue, (self._cells(other), other))
-        return order
+        return Plan(order, total)
 
     def _ready(self, variable: int) -> bool:
         """Tell whether a variable may go: a node's state must wait for what the node hears."""

@@ -5,7 +5,7 @@ node with many indicators never needs a table over all of them.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -13,11 +13,9 @@ import numpy as np
 
 from beliefgraph.reasoning.belief import gates
 from beliefgraph.reasoning.belief.gates import Combine
-from beliefgraph.reasoning.belief.region import Member, Region, heard_by, state_of
+from beliefgraph.reasoning.belief.region import heard_by, state_of
+from beliefgraph.reasoning.belief.terms import Term
 from beliefgraph.reasoning.belief.weights import Floats
-
-# The (for, against, 0) of each node, by [entry, scenario]. One scenario stands for any number.
-Weights = Mapping[int, Floats]
 
 
 class _Factor(NamedTuple):
@@ -27,44 +25,33 @@ class _Factor(NamedTuple):
     table: Floats
 
 
-def hear_private(member: Member, fused: Weights) -> Floats:
-    """Return what a member hears from the indicators that feed nothing else in its region."""
-    columns = [fused[source] for source in member.private.sources]
-    indicators = np.empty((3, len(columns), max(column.shape[1] for column in columns)))
-    for position, column in enumerate(columns):
-        indicators[:, position] = column
-    return gates.hear(member.combine, gates.messages(member.private.tables, indicators))
+def eliminate(terms: Sequence[Term], order: list[int]) -> Floats:
+    """Return the commonalities of the last term's node, by [entry, scenario].
 
-
-def eliminate(region: Region, order: list[int], own: Weights, fused: Weights) -> Floats:
-    """Return the commonalities of what a region's target hears, by [entry, scenario]."""
-    pool = _Pool({heard_by(member.node): member.combine for member in region.members})
-    for node in region.shared_inputs:
-        pool.add(_Factor((state_of(node),), gates.to_masses(fused[node])))
-    for member in region.members:
-        heard = heard_by(member.node)
-        if member.private.links:
-            pool.add(_Factor((heard,), hear_private(member, fused)))
-        tables = gates.as_heard(member.combine, member.entangled.tables.swapaxes(0, 1))
-        for position, source in enumerate(member.entangled.sources):
-            pool.add(_Factor((heard, state_of(source)), tables[..., position, None]))
+    They are not normalised, so they are linear in each table of each term.
+    """
+    by_heard = {heard_by(term.node): term for term in terms}
+    pool = _Pool({heard: term.combine for heard, term in by_heard.items()})
+    for heard, term in by_heard.items():
+        if not term.sources:
+            pool.add(_Factor((state_of(term.node),), term.masses(term.heard)))
+            continue
+        pool.add(_Factor((heard,), term.heard))
+        for position, source in enumerate(term.sources):
+            pool.add(_Factor((heard, state_of(source)), term.tables[:, :, position]))
     for variable in order:
         factor = pool.take(variable)
-        node = variable // 2
-        if variable == heard_by(node):
-            pool.add(_settle(factor, pool.combine[variable], own[node]))
+        if variable in by_heard:
+            pool.add(_settle(factor, by_heard[variable]))
         else:
             pool.add(_Factor(factor.variables[1:], gates.log_sum(factor.table)))
-    target = region.members[-1]
-    return gates.from_heard(target.combine, pool.take(heard_by(target.node)).table)
+    return terms[-1].commonalities(pool.take(heard_by(terms[-1].node)).table)
 
 
-def _settle(factor: _Factor, combine: Combine, own: Floats) -> _Factor:
+def _settle(factor: _Factor, term: Term) -> _Factor:
     """Turn what a node hears, on the first axis, into its state, and drop the conflict."""
-    heard, *others = factor.variables
-    state = state_of(heard // 2)
-    evidence = own.reshape(3, *[1] * len(others), -1)
-    table = gates.to_masses(gates.from_heard(combine, factor.table) + evidence)
+    state, others = state_of(term.node), list(factor.variables[1:])
+    table = term.masses(factor.table)
     if state in others:
         table = np.moveaxis(np.diagonal(table, 0, 0, 1 + others.index(state)), -1, 0)
         others.remove(state)

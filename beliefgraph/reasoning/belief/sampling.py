@@ -1,0 +1,169 @@
+"""Estimated weights, for a node whose indicators are too entangled to eliminate.
+
+A particle filter gives the nodes their states one at a time. Each particle branches into all
+three states, and the branches are thinned without bias or duplicates (Fearnhead and Clifford
+2003), so the estimate is exact whenever the particles can hold every likely combination.
+
+Thinning looks ahead, so that conflict further on does not waste the particles. It keeps a share
+for each state of the target, which keeps both sides of a dispute and measures even a tiny unknown
+mass, and a share that does not look ahead, in case the outlook misleads.
+"""
+
+from collections.abc import Sequence
+from functools import partial, reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from beliefgraph.reasoning.belief import gates
+from beliefgraph.reasoning.belief.outlook import IMPOSSIBLE, Outlook, outlooks
+from beliefgraph.reasoning.belief.terms import Term
+from beliefgraph.reasoning.belief.weights import Codes, Floats
+
+# Sampling stops once the reported error of every mass is this small.
+TOLERANCE = 0.01
+# The error is this many standard errors of independent runs: Student's t at 99.7% for 10 runs.
+RUNS = 10
+STANDARD_ERRORS = 4.0
+# The particles of a run in each attempt.
+PARTICLES = (2**10, 2**12, 2**14, 2**16)
+# No further attempt is made whose runs would each pass more particles than this along links.
+MAX_WORK = 2**24
+SEED = 1976
+
+
+class _Prepared(NamedTuple):
+    """A term, its outlook, what its later links are expected to pass, and its links out."""
+
+    term: Term
+    outlook: Outlook
+    later: Floats
+    links_out: list[tuple[int, int]]
+
+
+class _Listening(NamedTuple):
+    """A node with no state yet: what it may have heard so far, and each particle's row of that.
+
+    Particles mostly agree on a node's indicators, so the costly work is done once for each row.
+    """
+
+    heard: Floats
+    promise: Floats
+    rows: Codes
+
+
+def estimate(terms: Sequence[Term]) -> tuple[Floats, float]:
+    """Return the commonalities of the last term's node in one scenario, and its masses' error."""
+    prepared = _prepare(terms)
+    links = sum(len(term.sources) for term in terms)
+    random = np.random.default_rng(SEED)
+    for particles in PARTICLES:
+        runs = np.column_stack([_run(prepared, particles, random) for _ in range(RUNS)])
+        error = _error(runs)
+        if error <= TOLERANCE or 4 * particles * links > MAX_WORK:
+            break
+    return gates.to_commonalities(gates.log_sum(runs, axis=1)[:, None]), error
+
+
+def _error(runs: Floats) -> float:
+    """Return the error of the pooled masses, by the jackknife. It is never 0, which means exact."""
+    left_out = np.where(np.eye(RUNS), -np.inf, 0)
+    pooled = gates.log_sum(runs[:, None] + left_out, axis=2)
+    shares = np.exp(pooled - gates.log_sum(pooled))
+    spread = float(shares.std(axis=1).max()) * (RUNS - 1) ** 0.5
+    return min(max(STANDARD_ERRORS * spread, 1e-6), 1.0)
+
+
+def _prepare(terms: Sequence[Term]) -> list[_Prepared]:
+    position = {term.node: at for at, term in enumerate(terms)}
+    ordered = [_by_source(term, position) for term in terms]
+    prepared: list[_Prepared] = []
+    for at, (term, outlook) in enumerate(zip(ordered, outlooks(ordered), strict=True)):
+        later = gates.hear_after(term.combine, outlook.passed) if term.sources else outlook.passed
+        # The fourth view takes later links as absent, and the nodes ahead as indifferent.
+        blind = np.broadcast_to(gates.nothing_yet(term.combine)[:, None], (3, len(term.sources), 1))
+        outlook = outlook._replace(ahead=np.hstack([outlook.ahead, np.zeros((3, 1))]))
+        prepared.append(_Prepared(term, outlook, np.dstack([later, blind]), []))
+        for link, source in enumerate(term.sources):
+            prepared[position[source]].links_out.append((at, link))
+    return prepared
+
+
+def _by_source(term: Term, position: dict[int, int]) -> Term:
+    """Return a term with one link from each source, in the order in which they get states."""
+    parallel: dict[int, list[Floats]] = {}
+    for link, source in enumerate(term.sources):
+        parallel.setdefault(source, []).append(term.tables[:, :, link])
+    sources = sorted(parallel, key=position.__getitem__)
+    tables = [reduce(partial(gates.join, term.combine), parallel[source]) for source in sources]
+    return term._replace(sources=sources, tables=np.stack(tables, axis=2)) if sources else term
+
+
+def _run(prepared: Sequence[_Prepared], particles: int, random: np.random.Generator) -> Floats:
+    """Return one unbiased estimate of the target's masses, not normalised."""
+    weight, promise = np.zeros(1), np.zeros((4, 1))
+    listening: dict[int, _Listening] = {}
+
+    def take(at: int) -> _Listening:
+        fresh = _Listening(
+            prepared[at].term.heard, np.zeros((4, 1)), np.zeros(len(weight), np.intp)
+        )
+        return listening.pop(at, fresh)
+
+    for at, (term, _, _, links_out) in enumerate(prepared):
+        node = take(at)
+        branches = weight + term.masses(node.heard).take(node.rows, axis=1)
+        if not links_out:
+            break
+        hopes = np.repeat((promise - node.promise.take(node.rows, axis=1))[:, None], 3, axis=1)
+        told = {}
+        for child, link in links_out:
+            before = take(child)
+            heard, hope = _pass_on(prepared[child], link, before.heard)
+            hopes += (hope - before.promise[:, None]).take(before.rows, axis=2)
+            told[child] = _Listening(heard, hope, before.rows)
+        kept, chance = _thin((hopes + branches).reshape(4, -1), particles, random)
+        state, parent = np.divmod(kept, len(weight))
+        weight, promise = branches.take(kept) - chance, hopes.reshape(4, -1).take(kept, axis=1)
+        for other, each in listening.items():
+            listening[other] = each._replace(rows=each.rows.take(parent))
+        for child, each in told.items():
+            listening[child] = _rows_in_use(
+                each, state * each.heard.shape[2] + each.rows.take(parent)
+            )
+    return gates.log_sum(branches, axis=1)
+
+
+def _pass_on(child: _Prepared, link: int, heard: Floats) -> tuple[Floats, Floats]:
+    """Return what a node has heard after one more link, and its promise, by [.., state, row]."""
+    term, outlook, later, _ = child
+    heard = gates.join(term.combine, heard[:, None], term.tables[:, :, link])
+    expected = gates.join(term.combine, heard[:, None], later[:, link, :, None, None])
+    promise = gates.log_sum(term.masses(expected) + outlook.ahead[..., None, None])
+    return heard, np.maximum(promise, IMPOSSIBLE)
+
+
+def _rows_in_use(node: _Listening, rows: Codes) -> _Listening:
+    used = np.bincount(rows) > 0
+    kept = np.flatnonzero(used)
+    heard, promise = (table.reshape(len(table), -1).take(kept, axis=1) for table in node[:2])
+    return _Listening(heard, promise, (np.cumsum(used) - 1).take(rows))
+
+
+def _thin(scores: Floats, particles: int, random: np.random.Generator) -> tuple[Codes, Floats]:
+    """Return which branches to keep, and the log chance that each had of being kept."""
+    merit = (scores - gates.log_sum(scores, axis=1)[:, None]).max(axis=0)
+    # The last branch has every node unknown. It meets no conflict, so it keeps weights finite.
+    merit[-1] = 0
+    alive = np.flatnonzero(merit > -np.inf)
+    if len(alive) <= particles:
+        return alive, np.zeros(len(alive))
+    ranked = np.sort(merit)
+    # Branches above a bar all stay; it is set so that the chances add up to the particles.
+    scale = ranked[-particles]
+    below = np.cumsum(np.exp(np.minimum(ranked - scale, np.log(len(merit)))))[-particles:]
+    bar = scale + np.log((below / np.arange(1, particles + 1)).min())
+    chance = np.minimum(merit - bar, 0)
+    passed = np.floor(np.cumsum(np.exp(chance)) + random.random())
+    kept = np.flatnonzero((np.diff(passed, prepend=0) > 0) | (chance == 0))
+    return kept, chance.take(kept)
