@@ -1,14 +1,14 @@
 """The six answers that one sentence gives, from its phrases."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
 from beliefgraph.language.claims import Answer
 from beliefgraph.language.dates import name_period, resolve_time
-from beliefgraph.language.lexicon import BE, MEANS, PLACE_PREFIXES, PLACES, word_set
-from beliefgraph.language.mentions import Mention, Sort, name_runs
+from beliefgraph.language.lexicon import BE, MEANS, PLACE_PREFIXES, PLACES, phrase_set, word_set
+from beliefgraph.language.mentions import Mention, Sort, is_common, name_runs
 from beliefgraph.language.phrases import (
     Kind,
     Phrase,
@@ -20,19 +20,15 @@ from beliefgraph.language.phrases import (
     preceding,
 )
 from beliefgraph.language.places import is_country, is_known_place
-from beliefgraph.language.tagging import TAKES_INFINITIVE
+from beliefgraph.language.tagging import TAKES_INFINITIVE, Word
 
 # How surely a cue marks an answer. "After the vote" may give a reason, or only a time.
 SURE, LIKELY, POSSIBLE = 1.0, 0.7, 0.4
 
 
-def _phrase_set(phrases: str) -> frozenset[str]:
-    return frozenset(phrases.split(","))
-
-
 _INSIDE = word_set("in at near outside inside across throughout around off within aboard")
 _TOWARDS = word_set("on from to into through along over toward towards")
-_REASONS = _phrase_set(
+_REASONS = phrase_set(
     "because,because of,due to,owing to,thanks to,as a result of,as a consequence of,"
     "in response to,in retaliation for,in revenge for,in protest at,in protest against,"
     "in protest over,in protest of,on account of,on suspicion of,citing,in order,in an effort,"
@@ -40,7 +36,7 @@ _REASONS = _phrase_set(
 )
 _CAUSED = word_set("caused triggered prompted sparked provoked motivated driven forced")
 _CAUSES = _CAUSED - {"driven"} | word_set("causes triggers prompts sparks provokes")
-_CAUSED_WITH = {"from": word_set("stemmed stems resulted results"), "on": word_set("blamed")}
+_CAUSED_WITH = {"by": _CAUSED, "from": word_set("stemmed stems resulted"), "on": word_set("blamed")}
 _DISPUTES = word_set(
     "strike strikes struck striking walked walkout protest protests protested protesting "
     "demonstrated rioted clashed dispute row resigned resigns quit sued arrested charged jailed "
@@ -51,9 +47,11 @@ _PUNISHED = word_set(
     "sentenced punished expelled apologised apologized detained closed"
 )
 _PURPOSES = word_set("demand protest prevent avoid stop force press secure steal gain ensure")
-_WEAK_REASONS = word_set("after following amid as over when")
-_MANNERS = _phrase_set("using,via,by means of")
+_WEAK_REASONS = word_set("after following amid")
+_MANNERS = phrase_set("using,via,by means of")
 _FUTURE = word_set("will 'll wo shall plan plans planned scheduled expected due next upcoming")
+_SETTLEMENTS = word_set("city town village port province region district island suburb outskirts")
+_IN_A_LIST = (Kind.NOUN, Kind.COMMA, Kind.AND)
 _CLAUSE_ENDS = (Kind.COMMA, Kind.STOP)
 _TRAILING = (Kind.PREPOSITION, Kind.AND, Kind.QUOTE, Kind.SUBORDINATOR, Kind.RELATIVE)
 
@@ -101,6 +99,32 @@ class Parse:
         words, offset = self.sentence.words(start, end), self.sentence.offset
         return Answer(referent.name, (offset + start, offset + end), None, referent.proper, words)
 
+    def between(self, start: int, end: int) -> Answer:
+        """Return any words as an answer, resolved if they are a name, a pronoun or a time."""
+        for at, phrase in enumerate(self.sentence.phrases):
+            if phrase.end <= start or phrase.start >= end:
+                continue
+            if phrase.kind is Kind.TIME and end <= phrase.end:
+                return self._time(at, phrase.words[0])
+            mention = self.mentions.get(at)
+            if mention and (mention.referent.proper or mention.pronoun):
+                # The words may add a title before the name, or its short form after it.
+                reach = phrase.end + (len(phrase.aside) + 3 if phrase.aside else 0)
+                if mention.start < end <= reach:
+                    return self.mention(at)
+            if phrase.kind is not Kind.PREPOSITION:
+                break
+        return self._words(start, end)
+
+    def listed(self, start: int, end: int) -> list[Answer]:
+        """Return each name in "Ana Ruiz and her driver, Jan Novak", or else the words as one."""
+        phrases = self.sentence.phrases
+        inside = [at for at, p in enumerate(phrases) if start < p.end and p.start < end]
+        if len(inside) > 1 and all(phrases[at].kind in _IN_A_LIST for at in inside):
+            items = [self.mention(at) for at in inside if at in self.mentions]
+            return [item for item in items if item.proper] or items
+        return [self.between(start, end)]
+
     def _who(self, subject: int | None, verb: int | None) -> Iterator[Found]:
         if subject is None or verb is None:
             return
@@ -118,9 +142,11 @@ class Parse:
                 last = noun_end(phrases, at)
                 whole = self.mentions[at].referent.proper or last == at
                 yield Found(self.mention(at) if whole else self.stretch(at, last), at)
-                if not whole and last in self.mentions and self.mentions[last].referent.proper:
-                    if self.mentions[last].referent.sort is not Sort.PLACE:
-                        yield Found(self.mention(last), last)
+                owner = (
+                    self.mentions[last].referent if not whole and last in self.mentions else None
+                )
+                if owner and owner.proper and owner.sort is not Sort.PLACE:
+                    yield Found(self.mention(last), last)  # "members of the FMLN"
 
     def _what(self, subject: int | None, verb: int | None, cues: set[int]) -> Iterator[Found]:
         phrases = self.sentence.phrases
@@ -137,6 +163,10 @@ class Parse:
             end = self._clause_end(start)
             more = end + 1 < self.content.stop and phrases[end].kind is Kind.AND
             verb = end + 1 if more and phrases[end + 1].finite else None
+
+    def clause_last(self, verb: int) -> int:
+        """Return the last phrase of the clause that a verb leads."""
+        return self._trim(verb, self._clause_end(verb + 1))
 
     def _clause_end(self, start: int) -> int:
         phrases, stop = self.sentence.phrases, self.content.stop
@@ -172,9 +202,15 @@ class Parse:
             if at not in self.mentions or self.mentions[at].pronoun:
                 continue
             if strength := self._place_strength(at):
-                yield Found(self.mention(at), at - 1, strength)
+                yield Found(self._place(at), at - 1, strength)
             if not self.mentions[at].referent.proper:
                 yield from self._places_within(phrases[at])
+
+    def _place(self, at: int) -> Answer:
+        """Return "downtown Seattle" or "Hebei province" in full, under the bare name."""
+        named, phrase = self.mention(at), self.sentence.phrases[at]
+        whole = self._words(phrase.start, phrase.end)
+        return replace(named, span=whole.span, words=whole.words)
 
     def _place_strength(self, at: int) -> float:
         phrases, referent = self.sentence.phrases, self.mentions[at].referent
@@ -186,9 +222,14 @@ class Parse:
             return LIKELY if placed and not named and link in _INSIDE else 0.0
         if link in _INSIDE:
             titled = referent.role or referent.gender
-            return SURE if placed or not (titled or referent.sort is Sort.BODY) else 0.0
+            common = " " in referent.name and all(is_common(word) for word in phrases[at].words)
+            return SURE if placed or not (titled or common or referent.sort is Sort.BODY) else 0.0
         follows_place = at > 1 and phrases[at - 2].head.lower in PLACES
-        if link == "of" and follows_place and not referent.role:
+        if (
+            link == "of"
+            and follows_place
+            and (placed or phrases[at - 2].head.lower in _SETTLEMENTS)
+        ):
             return SURE
         if link == "," and at - 2 in self.mentions and referent.sort in (Sort.PLACE, Sort.OTHER):
             closed = at + 1 == len(phrases) or phrases[at + 1].kind is not Kind.VERB
@@ -207,36 +248,39 @@ class Parse:
 
     def _when(self) -> Iterator[Found]:
         """Yield the claim's own times. "Said on Monday that" dates only the saying."""
-        phrases, offset = self.sentence.phrases, self.sentence.offset
-        for at, phrase in enumerate(phrases):
+        for at, phrase in enumerate(self.sentence.phrases):
             for word in phrase.words:
-                if word.tag != "TIME":
-                    continue
-                inside = at in self.content
-                clause = phrases[self.content.start : self.content.stop] if inside else []
-                link = phrases[at - 1].lower if at else ""
-                future = link != "since" and _is_future(clause)
-                period = resolve_time(word.text, self.time, future=future)
-                if period and self.time and link == "since":
-                    period = period[0], max(period[1], self.time)
-                words = " ".join(word.text.split())
-                name = name_period(period, self.time) if period else words
-                span = (offset + word.start, offset + word.end)
-                yield Found(
-                    Answer(name, span, period, False, words), at, SURE if inside else POSSIBLE
-                )
+                if word.tag == "TIME":
+                    yield Found(self._time(at, word), at, SURE if at in self.content else POSSIBLE)
+
+    def _time(self, at: int, word: Word) -> Answer:
+        phrases = self.sentence.phrases
+        since = at > 0 and phrases[at - 1].lower == "since"
+        future = not since and at in self.content and _is_future(phrases, self.content, at)
+        period = resolve_time(word.text, self.time, future=future)
+        if period and self.time and since:
+            period = period[0], max(period[1], self.time)
+        answer = self._words(word.start, word.end)
+        return (
+            replace(answer, name=name_period(period, self.time), period=period)
+            if period
+            else answer
+        )
 
     def _why(self, subject: int | None, verb: int | None) -> Iterator[Found]:
         phrases = self.sentence.phrases
-        if subject is not None and verb is not None and phrases[verb].head.lower in _CAUSES:
-            if not phrases[verb].passive and verb + 1 in self.mentions:
+        if subject is not None and verb is not None and verb + 1 in self.mentions:
+            causes = phrases[verb].head.lower in _CAUSES and not phrases[verb].passive
+            if causes:
                 yield Found(self.stretch(subject, self._trim(subject, verb)), -1, LIKELY)
         said: set[str] = set()
         for at in self.content:
             phrase, last = phrases[at], phrases[at - 1].head.lower if at else ""
-            if phrase.lower in _REASONS or last in _CAUSED_WITH.get(phrase.lower, ()) or (phrase.lower == "by" and last in _CAUSED):
+            if phrase.lower in _REASONS or last in _CAUSED_WITH.get(phrase.lower, ()):
                 yield from self._after(at, SURE)
-            elif (phrase.lower in ("over", "against", "amid") and said & _DISPUTES) or (phrase.lower == "for" and said & _PUNISHED and not _is_duration(phrases, at + 1)):
+            elif (phrase.lower in ("over", "against", "amid") and said & _DISPUTES) or (
+                phrase.lower == "for" and said & _PUNISHED and not _is_duration(phrases, at + 1)
+            ):
                 yield from self._after(at, LIKELY)
             elif phrase.kind is Kind.VERB and phrase.words[0].tag == "TO":
                 if phrase.head.lower in _PURPOSES and last not in TAKES_INFINITIVE:
@@ -249,21 +293,32 @@ class Parse:
         phrases = self.sentence.phrases
         for at in self.content[:-1]:
             phrase, following = phrases[at], phrases[at + 1]
-            means = following.kind is Kind.NOUN and following.head.lower in MEANS
+            means = following.head.lower in MEANS
             uses = phrase.head.lower in ("used", "uses", "exploited") and not phrase.passive
             if phrase.lower == "by" and following.words[0].tag == "VBG":
                 yield from self._after(at, SURE)
-            elif following.kind is not Kind.NOUN:
+            elif following.kind is not Kind.NOUN or following.head.tag == "PRP":
                 continue
+            elif phrase.lower == "when" and any(p.passive for p in phrases[:at]):
+                yield from self._after(at, POSSIBLE)  # "Two were hurt when a crane fell."
             elif phrase.lower in _MANNERS or (means and phrase.lower in ("with", "by", "through")):
                 last = noun_end(phrases, conjuncts(phrases, at + 1)[-1])
                 yield Found(self.stretch(at + 1, last), at)
-            elif uses and phrase.kind is Kind.VERB:
+            elif uses and phrase.finite:
                 yield Found(self.stretch(at + 1, noun_end(phrases, at + 1)), -1)
 
 
-def _is_future(clause: Sequence[Phrase]) -> bool:
-    return any(word.lower in _FUTURE for phrase in clause for word in phrase.words)
+def _is_future(phrases: Sequence[Phrase], content: range, time: int) -> bool:
+    """Whether the verb that a time goes with, the last before it or else the first, looks ahead."""
+    if time and phrases[time - 1].lower in ("until", "till"):
+        return not any(p.words[0].tag == "VBD" for p in phrases[content.start : time])
+    verbs = [at for at in content if phrases[at].finite]
+    verb = max((at for at in verbs if at < time), default=verbs[0] if verbs else content.start)
+    clause = phrases[verb : max(time, verb + 2)]
+    return any(word.lower in _FUTURE for phrase in clause for word in phrase.words) or (
+        not verbs
+        and any(phrase.words[0].tag == "TO" for phrase in clause if phrase.kind is Kind.VERB)
+    )
 
 
 def _is_duration(phrases: Sequence[Phrase], at: int) -> bool:

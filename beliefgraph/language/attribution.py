@@ -169,8 +169,8 @@ def find_speaker(
     referent = mentions[at].referent
     if referent.proper:
         body = referent.body if referent.role in SPOKESPEOPLE else None
-        name = _MIDDLE_INITIAL.sub(" ", referent.name)
-        return Speaker(name, body if body and _is_particular(body) else None)
+        usual = _MIDDLE_INITIAL.sub(" ", referent.name)
+        return Speaker(usual, body if body and _is_particular(body) else None)
     if sentence.phrases[at].head.lower in _DOCUMENTS:
         body = memory.body_of(sentence, at)
         return Speaker(body) if body and _is_particular(body) else None

@@ -11,13 +11,18 @@ from beliefgraph.language.claims import Answer
 from beliefgraph.language.dates import resolve_time
 from beliefgraph.language.mentions import Memory
 from beliefgraph.language.phrases import Sentence, find_phrases
-from beliefgraph.language.sentences import find_sentences
+from beliefgraph.language.sentences import MAX_SENTENCE, find_sentences
 
 # "SAN SALVADOR, 18 FEB 90 (DPA) -- [TEXT]", "LONDON (Reuters) -" and "WASHINGTON --"
 _DATELINE = re.compile(
-    r"(?P<place>[^\W\da-z][^\W\da-z.']*(?:[ .'-]{1,2}[^\W\da-z]+){0,3})(?:, [A-Z][A-Za-z. ]{1,20}?)?"
+    r"(?P<place>[^\W\da-z][^\W\da-z.']*(?:[ .'-]{1,2}[^\W\da-z]+){0,3})"
+    r"(?:, [A-Z][A-Za-z. ]{1,20}?)?"
     r"(?:, (?P<date>\d\d? [A-Za-z]{3,9}\.?(?: \d{2,4})?|[A-Za-z]{3,9}\.? \d\d?(?:, \d{4})?))?"
     r"(?P<agency>\s\([^()]{1,80}\))?\s*(?:--|[\u2013\u2014]|(?<=\)\s)-)\s*(?:\[[^\]]{0,120}\]\s*)*"
+)
+_HEADLINE = re.compile(
+    r"(?i:\s|re:|fwd?:|\[[^\]]{1,30}\])*+(?P<words>.+?)(?:\s[|\u2013\u2014-](?:\s[A-Z][\w.]*){1,4})?\s*\Z",
+    re.DOTALL,
 )
 _NOT_DATELINES = ("UPDATE", "BREAKING", "CORRECTION", "URGENT", "FLASH", "EXCLUSIVE", "NOTE")
 
@@ -54,6 +59,12 @@ class Discourse:
         speaker = found and find_speaker(sentence, found.source, mentions, self._memory)
         content = found.content if found else range(len(sentence.phrases))
         return Utterance(Parse(sentence, mentions, content, self.time), bool(found), speaker, place)
+
+    def read_headline(self, title: str | None) -> Parse | None:
+        """Read a title, without "Re:" before it or the name of the paper after it."""
+        found = _HEADLINE.match((title or "")[:MAX_SENTENCE])
+        parse = found and self.read_sentence(found["words"], found.start("words")).parse
+        return parse if parse and parse.sentence.phrases else None
 
     def _dateline(self, text: str, offset: int) -> tuple[int, Answer | None]:
         found = _DATELINE.match(text)

@@ -9,6 +9,10 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+def phrase_set(phrases: str) -> frozenset[str]:
+    return frozenset(phrases.split(","))
+
+
 BE = word_set("be is are was were been being am 're 'm")
 HAVE = word_set("has have had having 've")
 DO = word_set("do does did")

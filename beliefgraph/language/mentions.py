@@ -102,7 +102,7 @@ class Memory:
         phrase = sentence.phrases[at]
         if phrase.words[0].tag in ("PRP", "EX") or phrase.head.tag == "DT":
             referent = self._antecedent(sentence.phrases, at)
-            return referent and Mention(referent, phrase.start, phrase.end, pronoun=True)
+            return Mention(referent, phrase.start, phrase.end, pronoun=True) if referent else None
         runs = list(name_runs(phrase))
         if not sentence.text.isupper():
             opening = sentence.phrases[0].words[0]
@@ -138,7 +138,9 @@ class Memory:
             self._known[aside.lower()] = referent
         if len(words) == 1:
             return
-        short = [words[-1].lower, _key(words[-2:]), _key([words[0], words[-1]])]
+        short = [words[-1].lower]
+        if not is_common(words[0]) or len(words[1].lower) == 1:
+            short += [_key(words[-2:]), _key([words[0], words[-1]])]
         if referent.sort is not Sort.PERSON:
             self._known[f"the {words[-1].lower}"] = referent
             initials = "".join(w.lower[0] for w in words if w.lower not in ("of", "for", "the"))
@@ -276,6 +278,11 @@ def name_runs(phrase: Phrase) -> Iterator[list[Word]]:
     for proper, run in groupby(phrase.words, lambda word: word.tag == "NNP" or word.lower == "&"):
         if proper:
             yield list(run)
+
+
+def is_common(word: Word) -> bool:
+    """Whether a word is also written in lower case, as "Stone" is and "Novak" is not."""
+    return parts_of_speech().get(word.lower, "NNP") != "NNP"
 
 
 def is_nationality(word: Word) -> bool:

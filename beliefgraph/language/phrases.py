@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
-from beliefgraph.language.lexicon import AUXILIARIES, BE, BODIES, word_set
+from beliefgraph.language.lexicon import AUXILIARIES, BE, BODIES, phrase_set, word_set
 from beliefgraph.language.tagging import FINITE, NOUNS, Word, tag_words
 
 
@@ -83,12 +83,19 @@ _SUBORDINATORS = word_set(
 )
 _ALSO_OPEN_CLAUSES = word_set("after before as since until")
 _PARTICLES = word_set("out up down off away back")
-_COMPOUNDS = [
+_COMPOUNDS = sorted(
     compound.split()
-    for compound in ["as a result of", "as a consequence of", "in response to", "in retaliation for", "in revenge for", "in protest at", "in protest against", "in protest over", "in protest of", "on account of", "by means of", "on suspicion of", "in front of", "because of", "due to", "owing to", "thanks to", "according to", "next to", "close to", "ahead of", "out of", "such as", "as well as", "in order", "in an effort", "in an attempt", "in a bid"]
-]
+    for compound in phrase_set(
+        "as a result of,as a consequence of,in response to,in retaliation for,in revenge for,"
+        "in protest at,in protest against,in protest over,in protest of,on account of,by means of,"
+        "on suspicion of,in front of,because of,due to,owing to,thanks to,according to,next to,"
+        "close to,ahead of,out of,such as,as well as,in order,in an effort,in an attempt,in a bid"
+    )
+)
 _COMPOUND_STARTS = frozenset(compound[0] for compound in _COMPOUNDS)
-_QUANTITY = re.compile(r"at least|more than|less than|fewer than|up to|as many|an estimated")
+_ABOUT = frozenset(
+    tuple(pair.split()) for pair in phrase_set("at least,more than,less than,fewer than,up to")
+)
 _SINGLE = {
     "TIME": Kind.TIME,
     "CC": Kind.AND,
@@ -136,7 +143,7 @@ def _without_asides(words: list[Word], sentence: str) -> tuple[list[Word], dict[
     opened: int | None = None
     for at, word in enumerate(words):
         kept.append(word)
-        if word.tag == "(" and at:
+        if word.tag == "(" and (at or words[-1].tag != ")"):
             opened = len(kept) - 1
         elif word.tag == ")" and opened is not None:
             asides[opened] = sentence[kept[opened].end : word.start]
@@ -148,13 +155,14 @@ def _without_asides(words: list[Word], sentence: str) -> tuple[list[Word], dict[
 def _letters(words: list[Word]) -> str:
     letters = [_LETTERS.get(word.tag, word.tag if word.tag in ',"' else " ") for word in words]
     for at, word in enumerate(words):
-        if (word.lower in AUXILIARIES and word.tag != "VB") or (word.lower in ("be", "have") and letters[at - 1] != "t"):
+        if (word.lower in AUXILIARIES and word.tag != "VB") or (
+            word.lower in ("be", "have") and letters[at - 1] != "t"
+        ):
             letters[at] = "x"
         elif word.lower == "&":
             letters[at] = "&"
-        elif word.tag == "CD" and at > 1:
-            if _QUANTITY.fullmatch(f"{words[at - 2].lower} {words[at - 1].lower}"):
-                letters[at - 2 : at] = "qq"
+        elif word.tag == "CD" and at > 1 and (words[at - 2].lower, words[at - 1].lower) in _ABOUT:
+            letters[at - 2 : at] = "qq"
     return _QUOTED_MODIFIER.sub(r"j\1j", "".join(letters))
 
 
@@ -178,10 +186,10 @@ def _phrase_at(words: list[Word], letters: str, at: int) -> tuple[Kind, int]:
 def _verb_end(words: list[Word], letters: str, end: int) -> int:
     if words[end - 1].lower in ("be", "have") and letters[end : end + 1] == "v":
         end += 1
-    if end < len(words) and words[end].lower in _PARTICLES:
-        if end + 1 == len(words) or words[end + 1].lower != "of":
-            words[end].tag = "RP"
-            end += 1
+    ahead = [word.lower for word in words[end : end + 2]]
+    if ahead and ahead[0] in _PARTICLES and ahead[-1] != "of":
+        words[end].tag = "RP"
+        end += 1
     return end
 
 

@@ -88,10 +88,6 @@ def _resolved(parse: Parse) -> str | None:
     return "".join(pieces) + text[done:] if pieces else None
 
 
-def deepen(claims: Sequence[Claim]) -> None:
-    """Improve the answers of these claims in place."""
-
-
 def claim_from_answers(answers: Mapping[str, Sequence[str]], time: datetime | None) -> Claim:
     """Return the claim of a record that gives some of the six questions and no text."""
     given = {
@@ -99,7 +95,7 @@ def claim_from_answers(answers: Mapping[str, Sequence[str]], time: datetime | No
         for question in QUESTIONS
         if (found := [_given(question, w, time) for w in answers.get(question, ()) if w.strip()])
     }
-    parts = []
+    parts: list[str] = []
     for question, found in given.items():
         words = " and ".join(answer.words or answer.name for answer in found)
         linked = tag_words(words)[0].tag in ("IN", "TO", "RB")

@@ -1,0 +1,193 @@
+"""A domain's finer characteristics of an event, each asked for by a plain question."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from heapq import nlargest
+from importlib.resources import files
+from itertools import chain, islice
+from operator import itemgetter
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from beliefgraph.errors import InputError, NotFoundError, did_you_mean
+from beliefgraph.formats.structured import load_structured, parse_structured
+from beliefgraph.language.answers import Parse
+from beliefgraph.language.claims import Answer
+from beliefgraph.language.dates import find_times
+from beliefgraph.language.discourse import Discourse
+from beliefgraph.language.names import name_key
+from beliefgraph.language.passages import Passage
+
+BUILT_IN = ("incident",)
+# In characters: a paragraph, as the model saw in training.
+PASSAGE = 700
+# Each question is put to the opening passage and to this many more, the nearest in meaning.
+NEAREST = 3
+# The log odds, of an answer against none, above which it is given.
+LEAST_MARGIN = 0.0
+# With a passage, a question of this length still fits the model.
+LONGEST_QUESTION = 300
+
+_NUMBER = re.compile(
+    r"\d|\b(?:no|none|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen"
+    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|(?:dozen|score|hundred|thousand|\w+illion)s?"
+    r"|several|half)\b",
+    re.IGNORECASE,
+)
+
+Question = Annotated[str, Field(min_length=1, max_length=LONGEST_QUESTION)]
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+class Characteristic(BaseModel):
+    """One thing to find out. In a file, a question alone stands for the whole entry."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+
+    question: Annotated[list[Question], BeforeValidator(_listed), Field(min_length=1)]
+    """One question, or several whose answers are pooled."""
+    answer: Literal["words", "name", "number", "time"] = "words"
+    """What an answer must be or hold."""
+    most: int = Field(3, ge=1)
+    only_if: Annotated[list[str], BeforeValidator(_listed)] = []
+    """It is asked only if one of these characteristics, which come before it, has an answer."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_question(cls, value: Any) -> Any:
+        return {"question": value} if isinstance(value, str | list) else value
+
+
+class Template(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: str = Field(min_length=1)
+    description: str = ""
+    characteristics: dict[str, Characteristic] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _conditions_come_first(self) -> Self:
+        earlier: list[str] = []
+        for name, characteristic in self.characteristics.items():
+            for needed in characteristic.only_if:
+                if needed not in earlier:
+                    raise ValueError(
+                        f'"{name}" is asked only if "{needed}" has an answer, but no "{needed}" '
+                        f"comes before it.{did_you_mean(needed, earlier)}"
+                    )
+            earlier.append(name)
+        return self
+
+
+def load_template(name_or_path: str | Path) -> Template:
+    """Return a built-in template by its name, or the one in a YAML or JSON file."""
+    name = str(name_or_path)
+    if name_or_path in BUILT_IN:
+        text = files("beliefgraph.language").joinpath(f"{name}.yaml").read_text(encoding="utf-8")
+        given = parse_structured(text, name)
+    elif Path(name).suffix or Path(name).exists():
+        given = load_structured(name)
+    else:
+        raise NotFoundError(
+            f'No template is called "{name}". Give a file, or one of: {", ".join(BUILT_IN)}.'
+        )
+    if not isinstance(given, dict):
+        raise InputError(
+            f'{name}: is not a template, which lists questions under "characteristics".'
+        )
+    try:
+        return Template.model_validate({"name": Path(name).stem} | given)
+    except ValidationError as error:
+        raise InputError(*_problems(name, error)) from error
+
+
+def _problems(name: str, error: ValidationError) -> Iterator[str]:
+    for problem in error.errors():
+        place, cause = problem["loc"], problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "extra_forbidden":
+            known = (Characteristic if len(place) > 1 else Template).model_fields
+            cause = f"is not a known key.{did_you_mean(str(place[-1]), known)}"
+        elif problem["type"] == "model_type":
+            cause = "needs a question."
+        where = ", ".join([name, ".".join(map(str, place))]) if place else name
+        yield f"{where}: {cause}{'' if cause[-1] in '.?' else '.'}"
+
+
+def fill_template(
+    template: Template, title: str | None, text: str, time: datetime | None
+) -> dict[str, list[Answer]]:
+    """Return each characteristic's answers, best first, or none where the report gives none."""
+    questions = [q for entry in template.characteristics.values() for q in entry.question]
+    nearest = _nearest(list(dict.fromkeys(questions)), _passages(title, text, time))
+    filled: dict[str, list[Answer]] = {}
+    for name, entry in template.characteristics.items():
+        applies = not entry.only_if or any(filled[needed] for needed in entry.only_if)
+        filled[name] = _fill(entry, nearest) if applies else []
+    return filled
+
+
+def _passages(title: str | None, text: str, time: datetime | None) -> Iterator[Passage]:
+    discourse = Discourse(time)
+    headline = Discourse(time).read_headline(title)
+    parses: list[Parse] = []
+    length = 0
+    for utterance in discourse.read(text):
+        size = len(utterance.parse.sentence.text)
+        if parses and length + size > PASSAGE:
+            yield Passage(parses, headline)
+            headline, parses, length = None, [], 0
+        parses.append(utterance.parse)
+        length += size
+    if parses or headline:
+        yield Passage(parses, headline)
+
+
+def _nearest(questions: list[str], passages: Iterator[Passage]) -> dict[str, list[Passage]]:
+    """Choose each question's passages in one pass, keeping no others."""
+    opening, rest = list(islice(passages, 1)), list(islice(passages, NEAREST + 1))
+    if len(rest) <= NEAREST:
+        return dict.fromkeys(questions, opening + rest)
+    from beliefgraph.language.embedding import embedder
+
+    asked = embedder().encode(questions)
+    best: list[list[tuple[float, Passage]]] = [[] for _ in questions]
+    for passage in chain(rest, passages):
+        for kept, likeness in zip(best, asked @ embedder().encode([passage.text])[0], strict=True):
+            kept[:] = nlargest(NEAREST, [*kept, (likeness, passage)], key=itemgetter(0))
+    return {q: opening + [p for _, p in kept] for q, kept in zip(questions, best, strict=True)}
+
+
+def _fill(entry: Characteristic, nearest: dict[str, list[Passage]]) -> list[Answer]:
+    from beliefgraph.language.asking import ask
+
+    asked = [(question, passage) for question in entry.question for passage in nearest[question]]
+    scored: list[tuple[float, Answer]] = []
+    for (_, passage), replies in zip(asked, ask([(q, p.text) for q, p in asked]), strict=True):
+        for reply in replies[:1]:
+            if reply.margin > LEAST_MARGIN:
+                scored += [(reply.margin, a) for a in passage.answers(reply.span) if _is(a, entry)]
+    return _distinct(answer for _, answer in sorted(scored, key=lambda s: -s[0]))[: entry.most]
+
+
+def _is(answer: Answer, entry: Characteristic) -> bool:
+    if entry.answer == "number":
+        return bool(_NUMBER.search(answer.name))
+    if entry.answer == "time":
+        return bool(answer.period or any(find_times(f"in {answer.name}")))
+    return answer.proper or entry.answer == "words"
+
+
+def _distinct(answers: Iterable[Answer]) -> list[Answer]:
+    """Drop each answer whose words lie within a better one's, or hold them."""
+    kept: list[tuple[set[str], Answer]] = []
+    for answer in answers:
+        words = {name_key(word) for word in answer.name.split()} - {"a", "an", "the"}
+        if not any(words <= other or other <= words for other, _ in kept):
+            kept.append((words, answer))
+    return [answer for _, answer in kept]
