@@ -8,7 +8,7 @@ from typing import NamedTuple
 from beliefgraph.language.claims import Answer
 from beliefgraph.language.dates import name_period, resolve_time
 from beliefgraph.language.lexicon import BE, MEANS, PLACE_PREFIXES, PLACES, phrase_set, word_set
-from beliefgraph.language.mentions import Mention, Sort, is_common, name_runs
+from beliefgraph.language.mentions import Mention, Referent, Sort, is_common, name_runs
 from beliefgraph.language.phrases import (
     Kind,
     Phrase,
@@ -51,7 +51,6 @@ _WEAK_REASONS = word_set("after following amid")
 _MANNERS = phrase_set("using,via,by means of")
 _FUTURE = word_set("will 'll wo shall plan plans planned scheduled expected due next upcoming")
 _SETTLEMENTS = word_set("city town village port province region district island suburb outskirts")
-_IN_A_LIST = (Kind.NOUN, Kind.COMMA, Kind.AND)
 _CLAUSE_ENDS = (Kind.COMMA, Kind.STOP)
 _TRAILING = (Kind.PREPOSITION, Kind.AND, Kind.QUOTE, Kind.SUBORDINATOR, Kind.RELATIVE)
 
@@ -116,14 +115,21 @@ class Parse:
                 break
         return self._words(start, end)
 
-    def listed(self, start: int, end: int) -> list[Answer]:
-        """Return each name in "Ana Ruiz and her driver, Jan Novak", or else the words as one."""
-        phrases = self.sentence.phrases
-        inside = [at for at, p in enumerate(phrases) if start < p.end and p.start < end]
-        if len(inside) > 1 and all(phrases[at].kind in _IN_A_LIST for at in inside):
-            items = [self.mention(at) for at in inside if at in self.mentions]
-            return [item for item in items if item.proper] or items
-        return [self.between(start, end)]
+    def nouns(self, start: int, end: int) -> Iterator[tuple[Answer, Referent]]:
+        """Yield the things that some words name: two for "Ana Ruiz and a driver at the gate"."""
+        phrases, first = self.sentence.phrases, True
+        for at, mention in self.mentions.items():
+            if start < phrases[at].end and phrases[at].start < end:
+                link = "" if first else phrases[at - 1].lower
+                if (link == "of" and mention.referent.proper) or link in ("", ",", "and", "or"):
+                    yield self._noun(at), mention.referent
+                first = False
+
+    def _noun(self, at: int) -> Answer:
+        """Return a name, or else the whole of "a column of rebels"."""
+        last = noun_end(self.sentence.phrases, at)
+        whole = self.mentions[at].referent.proper or last == at
+        return self.mention(at) if whole else self.stretch(at, last)
 
     def _who(self, subject: int | None, verb: int | None) -> Iterator[Found]:
         if subject is None or verb is None:
@@ -139,11 +145,10 @@ class Parse:
                     actors = conjuncts(phrases, agent) + actors
         for at in actors:
             if at in self.mentions:
+                yield Found(self._noun(at), at)
                 last = noun_end(phrases, at)
-                whole = self.mentions[at].referent.proper or last == at
-                yield Found(self.mention(at) if whole else self.stretch(at, last), at)
                 owner = (
-                    self.mentions[last].referent if not whole and last in self.mentions else None
+                    self.mentions[last].referent if last > at and last in self.mentions else None
                 )
                 if owner and owner.proper and owner.sort is not Sort.PLACE:
                     yield Found(self.mention(last), last)  # "members of the FMLN"

@@ -148,7 +148,7 @@ def _agency(parse: Parse, found: Found) -> float:
         return 1.0 if mention and mention.referent.sort is Sort.PLACE else 1.3
     if head.tag in ("CD", "PRP") or head.lower in ("dozens", "hundreds", "thousands"):
         return 0.3
-    return 1.0 if head.tag == "NNS" or (mention and mention.referent.role) else 0.6
+    return 1.0 if mention and mention.referent.sort is not Sort.OTHER else 0.6
 
 
 def _vote_what(ballot: _Ballot, voters: Sequence[_Voter]) -> None:
@@ -159,7 +159,7 @@ def _vote_what(ballot: _Ballot, voters: Sequence[_Voter]) -> None:
 
 
 def _happenings(parse: Parse, in_title: bool) -> Iterator[Answer]:
-    """Yield what happened, in words that can stand alone: "protests at the gate", not "protests"."""
+    """Yield what happened, in words that stand alone: "meet at the port", not "meet"."""
     phrases = parse.sentence.phrases
     content = range(len(phrases)) if in_title else parse.content
     subject, verb = find_clause(phrases, content.start, content.stop)

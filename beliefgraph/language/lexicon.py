@@ -41,6 +41,13 @@ ROLES = (
         "founder organiser organizer activist resident worker foreman steward democrat republican"
     )
 )
+_PEOPLE = word_set(
+    "assailant baby civilian commando crew criminal docker employee extremist fighter gunman "
+    "guerrilla hacker hostage individual insurgent killer kidnapper member militant passenger "
+    "peasant person protester rebel sniper squad student subversive terrorist trafficker youth "
+    "column patrol unit band victim citizen farmer sailor teacher"
+)
+_PLURAL_PEOPLE = word_set("people children troops personnel staff police")
 BODIES = word_set(
     "administration agency airlines airways alliance army assembly association authority bank "
     "board brigade brigades bureau cartel centre center church co coalition command commission "
@@ -86,8 +93,15 @@ _CORRECTIONS = (
     | dict.fromkeys(["shipping", "bombing", "shooting", "fighting", "flooding", "building"], "NN")
     | dict.fromkeys(["police", "people", "troops", "personnel", "media"], "NNS")
     | dict.fromkeys(["iconic", "alleged", "armed", "unpaid", "unidentified"], "JJ")
+    | dict.fromkeys(["kg", "km", "gunfire", "machinegun", "submachinegun"], "NN")
     | {"i": "PRP", "us": "PRP", "n't": "RB", "'s": "POS", "'": "POS", "&": "CC", "%": "NN"}
 )
+
+
+def names_people(word: str) -> bool:
+    """Whether a noun, in lower case, stands for a person or for several."""
+    one = word[:-3] + "man" if word.endswith("men") else word.removesuffix("s")
+    return word in _PLURAL_PEOPLE or one in ROLES or one in _PEOPLE or one.endswith(("ist", "ian"))
 
 
 @cache

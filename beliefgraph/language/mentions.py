@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from beliefgraph.language.lexicon import (
@@ -15,6 +15,7 @@ from beliefgraph.language.lexicon import (
     PLACES,
     ROLES,
     SPOKESPEOPLE,
+    names_people,
     parts_of_speech,
     word_set,
 )
@@ -44,6 +45,8 @@ class Sort(Enum):
     PERSON = auto()
     BODY = auto()
     PLACE = auto()
+    PEOPLE = auto()
+    """Such as "the rebels" or "a passenger", whom no pronoun but "they" is taken to mean."""
     OTHER = auto()
 
 
@@ -107,13 +110,15 @@ class Memory:
         if not sentence.text.isupper():
             opening = sentence.phrases[0].words[0]
             self.name_words |= {w.lower: None for run in runs for w in run if w is not opening}
-        if name := _head_name(phrase, runs):
+        if name := _abbreviated(phrase) or _head_name(phrase, runs):
             return self._named(sentence, phrase, name)
         referent = self._described(sentence, at)
         return Mention(referent, phrase.start, phrase.end)
 
     def _named(self, sentence: Sentence, phrase: Phrase, words: list[Word]) -> Mention:
         before = [word for word in phrase.words if word.start < words[0].start]
+        if before and before[-1].tag == '"' and any(word.tag == '"' for word in words):
+            words = [before.pop(), *words]
         titles = [word.lower for word in before if word.lower in ROLES]
         titled = bool(before) and before[-1].lower in ROLES
         gender = next((_GENDERS[title] for title in titles if title in _GENDERS), None)
@@ -134,7 +139,7 @@ class Memory:
     def _introduce(self, referent: Referent, words: list[Word], aside: str | None) -> None:
         """Learn a name, and the short forms by which the report may go on to call it."""
         self._known.setdefault(_key(words), referent)
-        if aside and aside.isupper() and aside.isalpha() and aside[0].lower() == words[0].lower[0]:
+        if aside and aside.isupper() and aside.isalpha() and referent.sort is Sort.BODY:
             self._known[aside.lower()] = referent
         if len(words) == 1:
             return
@@ -180,6 +185,8 @@ class Memory:
                 self._known[f"the {head}"] = referent
         elif head in BODIES or head in PLACES:
             referent.sort = Sort.BODY if head in BODIES else Sort.PLACE
+        elif names_people(head):
+            referent.sort = Sort.PEOPLE
         return referent
 
     def body_of(self, sentence: Sentence, at: int) -> str | None:
@@ -257,7 +264,7 @@ def _fits(pronoun: str, referent: Referent) -> bool:
     if pronoun == "they":
         return referent.plural or referent.sort is Sort.BODY
     if pronoun == "it":
-        return not referent.plural and referent.sort is not Sort.PERSON
+        return not referent.plural and referent.sort not in (Sort.PERSON, Sort.PEOPLE)
     unsorted = referent.proper and referent.sort is Sort.OTHER and referent.name.isalpha()
     person = referent.sort is Sort.PERSON or (unsorted and not referent.plural)
     return person and referent.gender in (None, pronoun)
@@ -288,6 +295,17 @@ def is_common(word: Word) -> bool:
 def is_nationality(word: Word) -> bool:
     adjective = parts_of_speech().get(word.lower.title()) == "JJ"
     return adjective and word.lower.endswith(("an", "ish", "ese", "i", "ch", "ss"))
+
+
+def _abbreviated(phrase: Phrase) -> list[Word]:
+    """Return the name in "THE NATIONAL LIBERATION ARMY (ELN)", which no capitals mark."""
+    short = phrase.aside or ""
+    if not (
+        1 < len(short) < 7 and short.isalpha() and short.isupper() and phrase.head.text.isupper()
+    ):
+        return []
+    words = [*takewhile(lambda word: word.tag not in ("DT", "POS", '"'), reversed(phrase.words))]
+    return words[: len(short) + 1][::-1] if len(words) > 1 else []
 
 
 def _head_name(phrase: Phrase, runs: list[list[Word]]) -> list[Word]:
@@ -329,7 +347,10 @@ def _sort_of_name(name: str, words: list[Word], phrase: Phrase, titled: bool) ->
     prefixed = first in PLACE_PREFIXES and len(words) > 1
     if prefixed or last in PLACES or phrase.head.lower in _DIVISIONS or is_known_place(name):
         return Sort.PLACE
-    if phrase.words[0].tag == "DT" or (words[0].text.isupper() and not name[-1].isupper()):
+    short = (
+        phrase.aside and phrase.aside.isupper() and phrase.aside[0] == name[0] and len(words) > 2
+    )
+    if short or phrase.words[0].tag == "DT":
         return Sort.BODY
     spelled = all(word.text[0].isalpha() and word.text[-1] > "9" for word in words[-1:])
     return Sort.PERSON if 1 < len(words) < 6 and spelled else Sort.OTHER

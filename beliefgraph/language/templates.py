@@ -1,11 +1,11 @@
 """A domain's finer characteristics of an event, each asked for by a plain question."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from heapq import nlargest
 from importlib.resources import files
-from itertools import chain, islice
+from itertools import chain, islice, product
 from operator import itemgetter
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -15,17 +15,18 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from beliefgraph.errors import InputError, NotFoundError, did_you_mean
 from beliefgraph.formats.structured import load_structured, parse_structured
 from beliefgraph.language.answers import Parse
-from beliefgraph.language.claims import Answer
+from beliefgraph.language.claims import Answer, Span
 from beliefgraph.language.dates import find_times
 from beliefgraph.language.discourse import Discourse
+from beliefgraph.language.mentions import Referent, Sort
 from beliefgraph.language.names import name_key
 from beliefgraph.language.passages import Passage
 
 BUILT_IN = ("incident",)
 # In characters: a paragraph, as the model saw in training.
 PASSAGE = 700
-# Each question is put to the opening passage and to this many more, the nearest in meaning.
-NEAREST = 3
+# Each question is put to this many passages: the opening one and the nearest in meaning.
+NEAREST = 4
 # The log odds, of an answer against none, above which it is given.
 LEAST_MARGIN = 0.0
 # With a passage, a question of this length still fits the model.
@@ -37,6 +38,14 @@ _NUMBER = re.compile(
     r"|several|half)\b",
     re.IGNORECASE,
 )
+
+_SORTS: dict[str, Callable[[Referent], bool]] = {
+    "person": lambda r: r.proper and not r.plural and r.sort in (Sort.PERSON, Sort.OTHER),
+    "people": lambda r: r.sort in (Sort.PERSON, Sort.PEOPLE) or r.name.lower().endswith("forces"),
+    "organisation": lambda r: r.sort is Sort.BODY or (r.proper and r.sort is Sort.OTHER),
+    "place": lambda r: r.sort is Sort.PLACE or (r.proper and not (r.role or r.gender)),
+    "thing": lambda r: r.sort in (Sort.PLACE, Sort.OTHER),
+}
 
 Question = Annotated[str, Field(min_length=1, max_length=LONGEST_QUESTION)]
 
@@ -52,8 +61,12 @@ class Characteristic(BaseModel):
 
     question: Annotated[list[Question], BeforeValidator(_listed), Field(min_length=1)]
     """One question, or several whose answers are pooled."""
-    answer: Literal["words", "name", "number", "time"] = "words"
-    """What an answer must be or hold."""
+    answer: Literal[
+        "words", "person", "people", "organisation", "place", "thing", "number", "time"
+    ] = "words"
+    """What an answer must be. A person is named, and people need not be."""
+    near: Annotated[list[Question], BeforeValidator(_listed)] = []
+    """The answer's sentence must hold a word that starts with one of these."""
     most: int = Field(3, ge=1)
     only_if: Annotated[list[str], BeforeValidator(_listed)] = []
     """It is asked only if one of these characteristics, which come before it, has an answer."""
@@ -62,6 +75,10 @@ class Characteristic(BaseModel):
     @classmethod
     def _from_question(cls, value: Any) -> Any:
         return {"question": value} if isinstance(value, str | list) else value
+
+    def is_near(self, text: str) -> bool:
+        cues = "|".join(r"\s+".join(map(re.escape, cue.split())) for cue in self.near)
+        return bool(re.search(rf"(?<!\w)(?:{cues})", text, re.IGNORECASE))
 
 
 class Template(BaseModel):
@@ -123,12 +140,12 @@ def fill_template(
     template: Template, title: str | None, text: str, time: datetime | None
 ) -> dict[str, list[Answer]]:
     """Return each characteristic's answers, best first, or none where the report gives none."""
-    questions = [q for entry in template.characteristics.values() for q in entry.question]
-    nearest = _nearest(list(dict.fromkeys(questions)), _passages(title, text, time))
+    entries = template.characteristics
+    nearest = _nearest(list(entries.values()), _passages(title, text, time))
     filled: dict[str, list[Answer]] = {}
-    for name, entry in template.characteristics.items():
+    for (name, entry), passages in zip(entries.items(), nearest, strict=True):
         applies = not entry.only_if or any(filled[needed] for needed in entry.only_if)
-        filled[name] = _fill(entry, nearest) if applies else []
+        filled[name] = _fill(entry, passages) if applies else []
     return filled
 
 
@@ -148,39 +165,46 @@ def _passages(title: str | None, text: str, time: datetime | None) -> Iterator[P
         yield Passage(parses, headline)
 
 
-def _nearest(questions: list[str], passages: Iterator[Passage]) -> dict[str, list[Passage]]:
-    """Choose each question's passages in one pass, keeping no others."""
-    opening, rest = list(islice(passages, 1)), list(islice(passages, NEAREST + 1))
-    if len(rest) <= NEAREST:
-        return dict.fromkeys(questions, opening + rest)
+def _nearest(entries: list[Characteristic], passages: Iterator[Passage]) -> list[list[Passage]]:
+    """Choose each characteristic's passages in one pass, keeping no others."""
+    opening = list(islice(passages, NEAREST + 1))
+    if len(opening) <= NEAREST:
+        return [[p for p in opening if entry.is_near(p.text)] for entry in entries]
     from beliefgraph.language.embedding import embedder
 
-    asked = embedder().encode(questions)
-    best: list[list[tuple[float, Passage]]] = [[] for _ in questions]
-    for passage in chain(rest, passages):
-        for kept, likeness in zip(best, asked @ embedder().encode([passage.text])[0], strict=True):
-            kept[:] = nlargest(NEAREST, [*kept, (likeness, passage)], key=itemgetter(0))
-    return {q: opening + [p for _, p in kept] for q, kept in zip(questions, best, strict=True)}
+    asked = embedder().encode([" ".join(entry.question) for entry in entries])
+    best: list[list[tuple[float, Passage]]] = [[] for _ in entries]
+    for passage in chain(opening, passages):
+        likeness = asked @ embedder().encode([passage.text])[0] + (passage is opening[0])
+        for entry, kept, score in zip(entries, best, likeness, strict=True):
+            if entry.is_near(passage.text):
+                kept[:] = nlargest(NEAREST, [*kept, (score, passage)], key=itemgetter(0))
+    return [[passage for _, passage in kept] for kept in best]
 
 
-def _fill(entry: Characteristic, nearest: dict[str, list[Passage]]) -> list[Answer]:
+def _fill(entry: Characteristic, passages: list[Passage]) -> list[Answer]:
     from beliefgraph.language.asking import ask
 
-    asked = [(question, passage) for question in entry.question for passage in nearest[question]]
+    asked = list(product(entry.question, passages))
     scored: list[tuple[float, Answer]] = []
     for (_, passage), replies in zip(asked, ask([(q, p.text) for q, p in asked]), strict=True):
-        for reply in replies[:1]:
-            if reply.margin > LEAST_MARGIN:
-                scored += [(reply.margin, a) for a in passage.answers(reply.span) if _is(a, entry)]
+        for span, _, margin in replies:
+            sentence = passage.sentence_at(span[0])[0].sentence
+            if margin > LEAST_MARGIN and entry.is_near(sentence.text):
+                found = _of_kind(entry.answer, passage, span)
+                scored += [(margin, answer) for answer in found]
+                if found:
+                    break
     return _distinct(answer for _, answer in sorted(scored, key=lambda s: -s[0]))[: entry.most]
 
 
-def _is(answer: Answer, entry: Characteristic) -> bool:
-    if entry.answer == "number":
-        return bool(_NUMBER.search(answer.name))
-    if entry.answer == "time":
-        return bool(answer.period or any(find_times(f"in {answer.name}")))
-    return answer.proper or entry.answer == "words"
+def _of_kind(kind: str, passage: Passage, span: Span) -> list[Answer]:
+    if kind in _SORTS:
+        return [answer for answer, referent in passage.nouns(span) if _SORTS[kind](referent)]
+    answer = passage.answer(span)
+    if not answer or (kind == "number" and not _NUMBER.search(answer.name)):
+        return []
+    return [answer] if kind != "time" or any(find_times(f"in {answer.words}")) else []
 
 
 def _distinct(answers: Iterable[Answer]) -> list[Answer]:
