@@ -18,6 +18,8 @@ class Topic:
     """Sentences that the analyst ruled are not about it."""
     period: Period | None = None
     """The time that it is about."""
+    examples_against: Sequence[str] = ()
+    """What a report against it looks like."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,208 @@
+"""Whether a claim has the place, the actor and the time that a hypothesis is about."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import groupby
+
+from beliefgraph.language.claims import Claim, Period
+from beliefgraph.language.lexicon import BODIES, PLACE_PREFIXES, PLACES, ROLES, word_set
+from beliefgraph.language.names import name_key
+from beliefgraph.language.tagging import Word, tag_words
+
+# An event that ended this long before its report is history, not the present state of things.
+HISTORY = timedelta(days=365)
+# An undated event is taken to lie within this of its report.
+NEWS = timedelta(days=31)
+
+_KINDS = BODIES | PLACE_PREFIXES | PLACES | ROLES
+_LINKS = word_set("of the and for de la al el")
+_CURRENT = re.compile(
+    r"\b(?:will|(?:is|are)(?: not| now| still)? (?:\w+ing|on|under|about to|closed|shut|open)"
+    r"|there (?:is|are))\b",
+    re.IGNORECASE,
+)
+_PRESENT = re.compile(r"\b(?:is|are|has|have|will|now|still|remains?|continues?)\b", re.IGNORECASE)
+_FUTURE = re.compile(r"\b(?:will|would|plans?|planned|expect\w*|due|next|going to)\b", re.I)
+# A time after one of these is where something began or what it is compared with.
+_UNBOUNDED = r"\b(?:since|from|after|than|before|until|by|like|unlike|compared (?:to|with)|as)\s+(?:\w+\s+){0,2}"
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    """A proper name in a sentence."""
+
+    text: str
+    own: frozenset[str]
+    """The keys of the words that tell it from others of its kind: "averly" of "Port Averly"."""
+    kinds: frozenset[str]
+    """The words that say what it is: "port", or "pipeline" of "the Dorna pipeline"."""
+    initials: str
+    question: str | None
+    """"who" or "where", if it answers one."""
+    speaks: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Particulars:
+    """The names and times of a claim or of a hypothesis's statement."""
+
+    claim: Claim
+    names: tuple[Name, ...]
+    keys: frozenset[str]
+    """The key of every word and name, and each name's initials."""
+    periods: tuple[Period, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Agreement:
+    """How a claim's particulars compare with a hypothesis's."""
+
+    shared: float = 0.0
+    """The share of the hypothesis's names that the claim has."""
+    implied: tuple[str, ...] = ()
+    """The hypothesis's names that the claim leaves out, with no other in their place."""
+    conflict: str | None = None
+    """What differs, in words for the analyst."""
+    certain: bool = False
+    """Whether the conflict is beyond doubt. Two names may also be one thing, or a part and a whole."""
+
+
+def find_particulars(claim: Claim) -> Particulars:
+    """Return the names and times in a claim."""
+    text = claim.resolved or claim.text
+    words = tag_words(text)
+    names = tuple(_names(words, claim))
+    keys = {name_key(part) for word in words for part in (word.text, *word.text.split("-")) if part}
+    keys |= {key for name in names for key in (name_key(name.text), name.initials) if key}
+    periods = tuple(
+        answer.period
+        for answer in claim.answers.get("when", ())
+        if answer.period and not _is_unbounded(answer.words or answer.name, claim.text)
+    )
+    return Particulars(claim, names, frozenset(keys), periods)
+
+
+def _is_unbounded(words: str, text: str) -> bool:
+    last = re.escape(words.split()[-1]) if words.strip() else ""
+    return bool(re.search(_UNBOUNDED + last, text, re.IGNORECASE))
+
+
+def _names(words: list[Word], claim: Claim) -> Iterator[Name]:
+    at = 0
+    for proper, group in groupby(words, key=lambda word: word.tag == "NNP"):
+        run = list(group)
+        at += len(run)
+        own = frozenset(name_key(w.text) for w in run if w.lower not in _KINDS | _LINKS)
+        if not proper or not own:
+            continue
+        kinds = {word.lower for word in run if word.lower in _KINDS}
+        if at < len(words) and words[at].tag == "NN" and words[at].lower not in ROLES:
+            kinds.add(words[at].lower)
+        answered = (
+            question
+            for question in ("where", "who")
+            for answer in claim.answers.get(question, ())
+            if answer.proper and own & _keys(answer.name)
+        )
+        yield Name(
+            text=" ".join(word.text for word in run),
+            own=own,
+            kinds=frozenset(kinds),
+            initials="".join(w.lower[0] for w in run if w.lower not in _LINKS)
+            if len(run) > 1
+            else "",
+            question=next(answered, None),
+            speaks=bool(own & _keys(f"{claim.speaker or ''} {claim.speaks_for or ''}")),
+        )
+
+
+def _keys(name: str) -> set[str]:
+    return {name_key(word) for word in name.split()}
+
+
+def compare(claim: Particulars, statement: Particulars, period: Period | None) -> Agreement:
+    """Compare a claim with a hypothesis's statement, and with its period if it names one."""
+    if conflict := _other_time(claim, statement, period):
+        return Agreement(conflict=conflict, certain=True)
+    if not statement.names:
+        return Agreement()
+    missing = [name for name in statement.names if not _mentions(claim, name)]
+    others = [name for name in claim.names if not _mentions(statement, name)]
+    shared = 1 - len(missing) / len(statement.names)
+    pairs = [(wanted, other) for wanted in missing for other in others]
+    for certain, rivals in ((True, _same_kind), (False, _same_role)):
+        for wanted, other in pairs:
+            if rivals(wanted, other) and (certain or not _has_role(claim, statement, wanted)):
+                return Agreement(shared, (), f"It names {other.text}, not {wanted.text}.", certain)
+    if any(not other.speaks for other in others):
+        return Agreement(shared)
+    return Agreement(shared, tuple(name.text for name in missing))
+
+
+def _mentions(text: Particulars, name: Name) -> bool:
+    """Whether `text` has the name, its initials, or a part of it that no other name goes on from."""
+    if name.own <= text.keys or name_key(name.text) in text.keys:
+        return True
+    if len(name.initials) > 1 and any(name.initials in other.own for other in text.names):
+        return True
+    return any(
+        other.own < name.own
+        or any(_is_derived(a, b) for a in other.own - name.own for b in name.own - other.own)
+        for other in text.names
+    )
+
+
+def _is_derived(first: str, second: str) -> bool:
+    """Whether one is the other's adjective or people, as "Syrian" is of "Syria"."""
+    short, long = sorted((first, second), key=len)
+    stem = short[:-1] if short[-1] in "aeoy" else short
+    return len(stem) > 3 and bool(
+        re.fullmatch(rf"{re.escape(stem)}[aeo]?(?:i?ans?|is?|ese|ic|a|s)", long)
+    )
+
+
+def _same_kind(wanted: Name, other: Name) -> bool:
+    """Whether they are two of a kind: two ports, or APT28 and APT29."""
+    numbered = [re.sub(r"\d+", "#", name_key(name.text)) for name in (wanted, other)]
+    if "#" in numbered[0] and numbered[0] == numbered[1]:
+        return True
+    return bool(wanted.kinds & other.kinds) and (
+        not other.speaks or other.question is not None or wanted.question == "who"
+    )
+
+
+def _same_role(wanted: Name, other: Name) -> bool:
+    # A name with digits is of a disease, a chemical or a model, and these go by many names.
+    coded = any(character.isdigit() for character in wanted.text + other.text)
+    return not coded and wanted.question is not None and wanted.question == other.question
+
+
+def _has_role(claim: Particulars, statement: Particulars, wanted: Name) -> bool:
+    """Whether the claim has another of the statement's places, and so only adds detail to it."""
+    places = (name for name in statement.names if name.question == wanted.question == "where")
+    return any(_mentions(claim, name) for name in places)
+
+
+def _other_time(claim: Particulars, statement: Particulars, period: Period | None) -> str | None:
+    text, reported = claim.claim.text, claim.claim.time
+    wanted = (period,) if period else statement.periods
+    if wanted and claim.periods:
+        meets = any(a[0] < b[1] and b[0] < a[1] for a in wanted for b in claim.periods)
+        # "On Monday the union said that it will strike" dates the saying, not the strike.
+        foretells = (
+            _FUTURE.search(text)
+            and reported
+            and all(start <= reported < wanted[0][0] for start, _ in claim.periods)
+        )
+        return None if meets or foretells else "It is about another time."
+    if period and reported:
+        early = period[0] - reported > (HISTORY if _FUTURE.search(text) else NEWS)
+        late = reported - period[1] > NEWS and _PRESENT.search(text)
+        return "It was reported outside the hypothesis's period." if early or late else None
+    if not wanted and claim.periods and reported and _CURRENT.search(statement.claim.text):
+        past = all(reported - end > HISTORY for _, end in claim.periods)
+        if past and not _PRESENT.search(text):
+            return "It is about an earlier time."
+    return None
