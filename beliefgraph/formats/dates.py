@@ -15,11 +15,26 @@ MAX_LENGTH = 80
 CENTURY_PIVOT = 69
 """A two-digit year from this one up is in the 1900s, as in POSIX."""
 
+_MONTH_WORDS = (
+    *("january", "february", "march", "april", "may", "june", "july", "august", "september"),
+    *("october", "november", "december"),
+)
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
 _YEAR_FIRST = re.compile(r"(?<![\d:])(\d{4})([/.-])(\d\d?)\2(\d\d?)(?!\d)")
 _NO_YEAR = re.compile(r"\d\d?[/.-]\d\d?\.?( .*)?")
 _EPOCH = re.compile(r"(\d{9,10}(\.\d+)?)|\d{12,13}")
 _DATE_TIME_GROUP = re.compile(r"(\d\d)(\d\d)(\d\d)Z ?([A-Za-z]{3}) ?(\d\d|\d{4})")
+_IN_ENGLISH = re.compile(
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+    r"(?:(\d\d?)(?:st|nd|rd|th)?[ -]([a-z]+)\.?|([a-z]+)\.? (\d\d?)(?:st|nd|rd|th)?)"
+    r",?[ -](\d{4}|\d\d)(?![\d:.]| ?[ap]m)(?: at)?",
+    re.IGNORECASE,
+)
+_MONTHS = {
+    spelling: number
+    for number, month in enumerate(_MONTH_WORDS, 1)
+    for spelling in (month, month[:3], month[:4])
+}
 _MONTH_NAME = re.compile(r"[^\W\d_]{3}")
 
 
@@ -80,6 +95,8 @@ def _parse_spelling(text: str, day_first: bool | None) -> datetime | None:
         return as_utc(datetime.fromisoformat(re.sub(r"^(\d{8})(?=\d)", r"\1T", text)))
     if group := _DATE_TIME_GROUP.fullmatch(text):
         return _parse_words(f"{group[1]} {group[4]} {_year(group[5])} {group[2]}:{group[3]}")
+    if (date := _IN_ENGLISH.match(text)) and (month := _MONTHS.get((date[2] or date[3]).lower())):
+        return _with_clock(_year(date[5]), month, int(date[1] or date[4]), date)
     if date := _YEAR_FIRST.search(text):
         return _with_clock(int(date[1]), int(date[3]), int(date[4]), date)
     if date := _YEAR_LAST.search(text):
@@ -115,7 +132,7 @@ def _with_clock(year: int, month: int, day: int, date: re.Match[str]) -> datetim
     rest = f"{date.string[: date.start()]} {date.string[date.end() :]}".strip(" ,")
     clock = re.fullmatch(r"(?:(\d\d?):(\d\d)(?::(\d\d))? ?(?:([AP])M)? ?(?:UTC|GMT|Z)?)?", rest)
     if not clock:
-        return _parse_words(f"{day} {midnight:%B} {year} {rest.removeprefix('T')}")
+        return _parse_words(f"{day} {_MONTH_WORDS[month - 1]} {year} {rest.removeprefix('T')}")
     hour, minute, second = (int(part or 0) for part in clock.groups()[:3])
     if clock[4] and hour <= 12:
         hour = hour % 12 + 12 * (clock[4] == "P")

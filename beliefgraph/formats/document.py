@@ -1,8 +1,12 @@
 """What every reader of documents yields."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
+
+Skip = Callable[[str], None]
+"""Takes a sentence that names what a reader passed over, and why."""
 
 
 @dataclass(slots=True)
@@ -13,15 +17,24 @@ class Document:
     where: str = ""
     """Its place in a file that holds several: `message 3`."""
     id: str | None = None
+    id_per_source: bool = False
+    """Whether other sources may send their own view under the same id."""
     title: str | None = None
     time: datetime | str | None = None
-    """When it was reported. Text is a date as written, which may need the user to settle it."""
+    """The date that it states. Text is a date as written, which may prove to be none."""
+    saved: datetime | None = None
+    """When the file was made: a weaker sign than a stated date, or than the user's word."""
     source: str | None = None
-    origin: str | None = None
+    anonymous_origin: str | None = None
+    """The origin if there is no source, so that one author's many documents are one voice."""
     certainty: float | None = None
     extras: dict[str, Any] = field(default_factory=dict)
 
-    def fields(self) -> dict[str, Any]:
-        """Return the document as the fields of a record."""
-        own = ("id", "title", "time", "source", "origin", "text")
-        return self.extras | {n: value for n in own if (value := getattr(self, n)) is not None}
+
+@dataclass(slots=True)
+class Attachment:
+    """A file inside a message, and what the message says of it."""
+
+    file_name: str
+    data: bytes
+    message: Document

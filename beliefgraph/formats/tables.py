@@ -5,6 +5,7 @@ workbook may also be a number, a boolean, a date or a time. An empty cell is "".
 """
 
 import csv
+import re
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -23,6 +24,11 @@ MAX_COLUMNS = 16_384
 """As in Excel."""
 DELIMITERS = ",\t;|"
 
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,20})?")
+"""Not 007, +44 or a number of sixteen digits: those are codes, and stay text."""
+_THOUSANDS_OR_DECIMAL = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_TRUTH = {"true": True, "false": False}
+
 Row = tuple[int, list[Any]]
 Complaint = Callable[[str], None]
 
@@ -39,11 +45,26 @@ class Table:
     cells: Callable[[], Iterable[list[Any]]]
     """Every row as it stands in the file, from the first."""
     hidden: bool = False
+    decimal_comma: bool = False
+    """Whether 0,5 may be a half, as in the files that are separated by semicolons."""
 
     @property
     def columns(self) -> list[str]:
         """The header, with `column_3` for a third column that has no name."""
         return [name or f"column_{n}" for n, name in enumerate(self.header, 1)]
+
+    def typed(self, cell: Any) -> Any:
+        """Return a cell as a number or a truth value if it plainly is one, and None if empty."""
+        if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15:
+            return int(cell)
+        if not isinstance(cell, str):
+            return cell
+        text = cell.strip()
+        if self.decimal_comma and _THOUSANDS_OR_DECIMAL.fullmatch(text):
+            return text
+        if number := _NUMBER.fullmatch(text.replace(",", ".") if self.decimal_comma else text):
+            return float(number[0]) if number[2] else int(text)
+        return _TRUTH.get(text.lower(), text or None)
 
     def rows(self, complain: Complaint | None = None) -> Iterator[Row]:
         """Yield each row's number and cells, as many as there are columns.
@@ -87,7 +108,7 @@ def read_tables(path: Path, name: str, expected: Collection[str] = ()) -> Iterat
 def _delimited(path: Path, name: str, expected: Collection[str]) -> Table:
     with open_text(path, name) as file:
         head = list(islice(lines_of(file, name), HEADER_WITHIN))
-    if any("\0" in line for line in head):
+    if head and "\0" in head[0]:
         raise InputError(f"{name}: is not a table: it holds binary data.")
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     # Excel takes the delimiter from a first line such as `sep=;`.
@@ -105,7 +126,7 @@ def _delimited(path: Path, name: str, expected: Collection[str]) -> Table:
     cells = partial(_split, path, name, delimiter)
     # Spreadsheets quote tab-separated text, but most programs write its quotation marks bare.
     quoted = delimiter != "\t" or _is_well_quoted(cells(True))
-    return Table(name, header, number, partial(cells, quoted))
+    return Table(name, header, number, partial(cells, quoted), decimal_comma=delimiter == ";")
 
 
 def _is_well_quoted(rows: Iterable[list[str]]) -> bool:
@@ -155,7 +176,6 @@ def _find_header(
     # A column that has no name still belongs to the table if it lies within the header's row.
     width = len(rows[index])
     even = sum(len(row) == width for row in rows[index:]) if width > 1 else 0
-    # One column of prose may hold commas: its header must not lose to a chance split.
     return (known[index], even, width), index + 1, named[index]
 
 

@@ -1,17 +1,32 @@
 """The cells of Excel and OpenDocument workbooks."""
 
+import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-from beliefgraph.errors import InputError
+from beliefgraph.errors import InputError, LimitError
+from beliefgraph.formats.archives import OLE, ZIP, open_archive, parse_part
 from beliefgraph.formats.text import open_bytes
 
-ZIP = b"PK\x03\x04"
-OLE = b"\xd0\xcf\x11\xe0"
-"""How .xls, .doc and every Office file with a password begin."""
+MAX_UNPACKED = 2 * 2**30
+"""Four times a full sheet of a million rows and ten columns."""
+MAX_CELLS = 30_000_000
+"""Of the rectangle that a sheet's values span, all of which calamine holds at 32 bytes a cell."""
+NOT_CALCULATED = "#NOT CALCULATED"
+"""Stands for a formula that was saved without its result."""
+
+_CELL = rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"'
+_WIDE = re.compile(rb' r="([A-Z]{2,3})\d+"[^<>/]*>')
+_FILLED = re.compile(_CELL + rb"[^<>/]*>")
+_ERROR = re.compile(_CELL + rb'[^<>]* t="e"[^<>]*>(?:<f[^<]*(?:</f>)?)?<v>([^<]*)')
+_NO_RESULT = re.compile(_CELL + rb'(?: s="\d+"| t="n")*><f[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+
+Patches = dict[int, dict[int, Any]]
+"""Values by row and column, both from 0."""
 
 
 @dataclass(frozen=True)
@@ -31,22 +46,81 @@ def read_sheets(path: Path, name: str) -> Iterator[Sheet]:
     """Yield each sheet, named for messages."""
     import python_calamine as calamine
 
-    try:
-        with open_bytes(path, name) as file:
+    with open_bytes(path, name) as file:
+        errors = _error_cells(path, name) if file.read(4) == ZIP else {}
+        file.seek(0)
+        try:
             book = calamine.CalamineWorkbook.from_filelike(file)
-        sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
-        for sheet in sheets:
-            yield Sheet(
-                f'{name}, sheet "{sheet.name}"' if len(sheets) > 1 else name,
-                sheet.visible != calamine.SheetVisibleEnum.Visible,
-                partial(_cells, book.get_sheet_by_name(sheet.name)),
+            sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+            for sheet in sheets:
+                yield Sheet(
+                    f'{name}, sheet "{sheet.name}"' if len(sheets) > 1 else name,
+                    sheet.visible != calamine.SheetVisibleEnum.Visible,
+                    partial(_cells, book.get_sheet_by_name(sheet.name), errors.get(sheet.name, {})),
+                )
+        except calamine.CalamineError as error:
+            raise InputError(
+                f"{name}: is not a workbook, or is damaged, or has a password."
+            ) from error
+
+
+def _cells(sheet: Any, errors: Patches) -> Iterator[list[Any]]:
+    """Yield the rows. A cell that is merged down several rows gives its value to each."""
+    if sheet.start is None:
+        return
+    left = sheet.start[1]
+    merged = defaultdict(list)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        merged[top].append((column - left, bottom))
+    carried: dict[int, tuple[Any, int]] = {}
+    for row, cells in enumerate(sheet.iter_rows()):
+        if errors or merged:
+            patches = {column - left: value for column, value in errors.get(row, {}).items()}
+            patches |= {at: value for at, (value, last) in carried.items() if row <= last}
+            cells = [patches.get(at, cell) for at, cell in enumerate(cells)]
+            starting = merged.get(row, ())
+            carried |= {at: (cells[at], last) for at, last in starting if 0 <= at < len(cells)}
+        yield cells
+
+
+def _error_cells(path: Path, name: str) -> dict[str, Patches]:
+    """Return each sheet's cells such as #DIV/0!, which calamine would pass off as empty."""
+    with open_archive(path, name, "a workbook", MAX_UNPACKED) as archive:
+        if "content.xml" in archive.namelist():
+            return {}
+        links = parse_part(archive, "xl/_rels/workbook.xml.rels")
+        parts = {link.get("Id"): link.get("Target", "") for link in links}
+        errors = {}
+        for sheet in parse_part(archive, "xl/workbook.xml").iter("{*}sheet"):
+            target = "".join(parts[link] for key, link in sheet.items() if key.endswith("}id"))
+            with archive.open(target[1:] if target.startswith("/") else f"xl/{target}") as xml:
+                errors[sheet.get("name")] = _scan(xml, f'{name}, sheet "{sheet.get("name")}"')
+        return errors
+
+
+def _scan(xml: IO[bytes], name: str) -> Patches:
+    """Find the error cells, and refuse a sheet whose stray far cell would exhaust the memory."""
+    errors: Patches = defaultdict(dict)
+    height, width, tail = 0, len("ABCDEFGHIJKLMNOPQRSTUVWXYZ"), b""
+    while chunk := xml.read(2**22):
+        text = tail + chunk
+        tail = text[-(2**14) :]
+        found = _ERROR.findall(text) if b't="e"' in text else []
+        if b"</f>" in text:
+            found += [(*cell, NOT_CALCULATED.encode()) for cell in _NO_RESULT.findall(text)]
+        for letters, row, value in found:
+            errors[int(row) - 1][_column(letters) - 1] = value.decode(errors="replace")
+        width = max([width, *map(_column, set(_WIDE.findall(text)))])
+        end = max(text.rfind(b"</v>"), text.rfind(b"</is>"), 0)
+        last = _FILLED.findall(text, max(end - 2**18, 0), end)
+        height = max([height, *(int(row) for _, row in last)])
+        if height * width > MAX_CELLS:
+            raise LimitError(
+                f"{name}: spans {height:,} rows and {width:,} columns. Delete any stray cell far"
+                " from the table, or save it as CSV."
             )
-    except calamine.CalamineError as error:
-        raise InputError(
-            f"{name}: cannot be read as a workbook: it is damaged or has a password ({error})."
-        ) from error
+    return errors
 
 
-def _cells(sheet: Any) -> Iterator[list[Any]]:
-    if sheet.start is not None:
-        yield from sheet.iter_rows()
+def _column(letters: bytes) -> int:
+    return sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))

@@ -4,22 +4,29 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from operator import attrgetter
 from pathlib import Path
 
 from beliefgraph.errors import InputError, did_you_mean
+from beliefgraph.formats.bundles import read_stix, stix_objects
 from beliefgraph.formats.document import Document
 from beliefgraph.formats.json_stream import Item, read_json_items
-from beliefgraph.formats.notes import read_notes
+from beliefgraph.formats.misp import Part, misp_events, read_misp
 from beliefgraph.formats.tables import read_tables
+from beliefgraph.ingest.inputs.batching import BATCH_CHARACTERS, BATCH_RECORDS, batches
+from beliefgraph.ingest.inputs.documents import fields_of, read_documents
 from beliefgraph.ingest.inputs.fields import FIELDS
 from beliefgraph.ingest.inputs.finding import FORMATS, File, find_files, format_of
 from beliefgraph.ingest.inputs.objects import times_in, validate
 from beliefgraph.ingest.inputs.problems import Problems
-from beliefgraph.ingest.inputs.rows import BATCH_CHARACTERS, BATCH_RECORDS, table_records
+from beliefgraph.ingest.inputs.rows import table_records
 from beliefgraph.ingest.inputs.validation import Defaults, Validator
 from beliefgraph.ingest.record import Record
 
 __all__ = ["FORMATS", "read_records"]
+
+_OF_RECORDS = ("hypothesis", "text")
+"""An object with one of these is a record, whatever else it holds."""
 
 
 def read_records(
@@ -63,16 +70,20 @@ class _Reader:
 
     def read(self, file: File, format: str | None) -> Iterator[list[Record]]:
         try:
+            if file.path.stat().st_size == 0:
+                raise InputError(f"{file.name}: is empty.")
             kind = FORMATS[format] if format else format_of(file)
             if kind == "table":
                 yield from self._tables(file)
             elif kind == "json":
                 yield from self._json(file)
             else:
-                yield from self._documents(file, read_notes(file.path, file.name))
+                yield from self._documents(file, read_documents(file, kind, self.skipped.append))
         except InputError as error:
             for problem in error.problems:
                 self.problems.add(problem)
+        except OSError as error:
+            self.problems.add(f"{file.name}: cannot be read: {error.strerror}.")
 
     def _tables(self, file: File) -> Iterator[list[Record]]:
         passed_over = []
@@ -95,27 +106,49 @@ class _Reader:
     def _json(self, file: File) -> Iterator[list[Record]]:
         def values() -> Iterator[object]:
             with suppress(InputError):
-                yield from (item.value for item in read_json_items(file.path, file.name, id))
+                items = read_json_items(file.path, file.name, lambda problem: None)
+                yield from (inner.value for item in items for inner in _unwrapped(item))
 
         validator = Validator(self.defaults, file.base_name, lambda: times_in(values()))
-        batch: list[Item] = []
-        size = 0
-        for item in read_json_items(file.path, file.name, self.problems.add):
-            batch.append(item)
-            size += item.size
-            if len(batch) == BATCH_RECORDS or size > BATCH_CHARACTERS:
-                yield self._items(file, batch, validator)
-                batch, size = [], 0
-        yield self._items(file, batch, validator)
+        stix: list[object] = []
+        events: list[Part] = []
 
-    def _items(self, file: File, items: list[Item], validator: Validator) -> list[Record]:
-        places = [file.place(item.where) for item in items]
-        return validate([item.value for item in items], places, validator, self.problems)
+        def plain() -> Iterator[Item]:
+            for item in read_json_items(file.path, file.name, self.problems.add):
+                if isinstance(item.value, dict) and not item.value.keys().isdisjoint(_OF_RECORDS):
+                    yield item
+                elif (objects := stix_objects(item.value)) is not None:
+                    stix.extend(objects)
+                elif found := misp_events(item.value):
+                    events.extend(found)
+                else:
+                    yield from _unwrapped(item)
+
+        for items in batches(plain(), attrgetter("size")):
+            places = [file.place(item.where) for item in items]
+            yield validate([item.value for item in items], places, validator, self.problems)
+        skip, complain = self.skipped.append, self.problems.add
+        yield from self._documents(file, read_stix(stix, file.name, skip, complain))
+        yield from self._documents(file, read_misp(events, file.name, complain))
 
     def _documents(self, file: File, documents: Iterable[Document]) -> Iterator[list[Record]]:
         validator = Validator(self.defaults, file.base_name, tuple)
-        for document in documents:
-            place = file.place(document.where)
+        for batch in batches(documents, lambda document: len(document.text)):
             yield validate(
-                [document.fields()], [place], validator, self.problems, [document.certainty]
+                [fields_of(document, self.defaults) for document in batch],
+                [file.place(document.where) for document in batch],
+                validator,
+                self.problems,
+                [document.certainty for document in batch],
             )
+
+
+def _unwrapped(item: Item) -> Iterable[Item]:
+    """Return the records in a file such as {"records": [...]}, or else the item itself."""
+    if item.where or not isinstance(item.value, dict) or len(item.value) != 1:
+        return [item]
+    ((key, listed),) = item.value.items()
+    if key.casefold() in FIELDS or not isinstance(listed, list):
+        return [item]
+    size = item.size // max(len(listed), 1)
+    return (Item(f"record {number}", value, size) for number, value in enumerate(listed, 1))

@@ -1,6 +1,5 @@
 """Which files the inputs name, and what format each is in."""
 
-import csv
 import os
 import re
 import shutil
@@ -12,18 +11,34 @@ from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from beliefgraph.errors import InputError
+from beliefgraph.formats.archives import OLE, ZIP, open_archive
 from beliefgraph.formats.tables import DELIMITERS
 from beliefgraph.formats.text import open_bytes, open_text
 from beliefgraph.ingest.inputs.fields import FIELDS
 from beliefgraph.ingest.inputs.problems import Problems
 
-FORMATS = {
-    **dict.fromkeys(["csv", "tsv", "tab", "xlsx", "xlsm", "xlsb", "xls", "ods", "excel"], "table"),
-    **dict.fromkeys(["json", "jsonl", "ndjson"], "json"),
-    **dict.fromkeys(["txt", "text"], "text"),
-    **dict.fromkeys(["md", "markdown"], "markdown"),
+_ENDINGS = {
+    "table": "csv tsv tab xlsx xlsm xls ods excel",
+    "json": "json jsonl ndjson stix misp",
+    "text": "txt text md markdown wire",
+    "pdf": "pdf",
+    "word": "docx docm doc word",
+    "page": "html htm xhtml",
+    "mail": "eml mbox mbx msg email",
+    "feed": "rss atom xml",
+    "voice": "wav mp3 flac ogg opus",
 }
+FORMATS = {ending: kind for kind, endings in _ENDINGS.items() for ending in endings.split()}
 """The reader for each file ending, and for each name that `format` takes."""
+
+_SIGNATURES = {
+    "pdf": rb"%PDF-",
+    "voice": rb"RIFF....WAVE|ID3[\2-\4]|\xff[\xe3\xf3\xfb]|fLaC|OggS",
+    "feed": rb"(\xef\xbb\xbf)?\s*(<[?!][^>]*>\s*)*<(rss|feed|rdf:RDF)\b",
+    "page": rb"(?i)(\xef\xbb\xbf)?\s*(<[?!][^>]*>\s*)*<(!doctype html|html|head|body)\b",
+    "mail": rb"From \S+ [^\n]*\d:\d\d|(?=[\w-]+: )([\w\t -][^\n]*\n)*?"
+    rb"(From: [^\n]*@|Received: |MIME-Version: )",
+}
 
 
 @dataclass(frozen=True)
@@ -62,21 +77,38 @@ def find_files(
 
 
 def format_of(file: File) -> str:
-    """Return the reader for a file: by its ending, or by its content if that says nothing."""
-    kind = FORMATS.get(Path(file.base_name or "").suffix[1:].lower())
-    if kind not in (None, "text"):
-        return kind
+    """Return the reader for a file: by its ending, or by its content if that says little."""
+    ending = Path(file.base_name or "").suffix[1:].lower()
+    if ending in FORMATS and ending not in ("txt", "msg"):
+        return FORMATS[ending]
+    with open_bytes(file.path, file.name) as data:
+        start = data.read(4096)
+    if start.startswith(ZIP):
+        return "word" if _is_word(file) else "table"
+    if start.startswith(OLE):
+        return FORMATS.get(ending, "table")
+    for kind, signature in _SIGNATURES.items():
+        if re.match(signature, start, re.DOTALL):
+            return kind
     with open_text(file.path, file.name) as text:
         head = text.read(4096).lstrip()
-    if kind is None and re.match(r'(\[\s*)?\{\s*"|\[\s*\]', head):
+    if re.match(r'(\[\s*)?\{\s*"|\[\s*\]\s*$', head):
         return "json"
-    return "table" if _is_header(head.partition("\n")[0]) else "text"
+    return "table" if any(map(_is_header, head.split("\n")[:10])) else "text"
+
+
+def _is_word(file: File) -> bool:
+    with open_archive(file.path, file.name, "a document or a workbook", sys.maxsize) as archive:
+        return any(part.startswith("word/") for part in archive.namelist())
 
 
 def _is_header(line: str) -> bool:
+    """Tell a header from prose, which may well hold "who, what, where"."""
     for delimiter in DELIMITERS:
-        names = {name.strip().casefold() for name in next(csv.reader([line], delimiter=delimiter))}
-        if len(names.intersection(FIELDS)) >= 2:
+        names = [name.strip('" ').casefold() for name in line.split(delimiter)]
+        known = set(names).intersection(FIELDS)
+        is_bare = not line.startswith("|") and not line.rstrip().endswith((".", "?", ":"))
+        if is_bare and len(known) >= 2 and all(len(name.split()) <= 3 for name in names):
             return True
     return False
 
@@ -103,6 +135,11 @@ def _folder(folder: Path, skipped: list[str], any_name: bool) -> Iterator[File]:
         raise InputError(f"{folder}: holds no file in a format that can be read.")
 
 
+def _is_beside_page(folder: Path) -> bool:
+    page = folder.name.removesuffix("_files")
+    return any((folder.parent / f"{page}.{ending}").exists() for ending in ("html", "htm"))
+
+
 def _walk(folder: Path, skipped: list[str], any_name: bool) -> Iterator[File]:
     for path in sorted(folder.iterdir()):
         file = _file(path)
@@ -110,6 +147,8 @@ def _walk(folder: Path, skipped: list[str], any_name: bool) -> Iterator[File]:
             skipped.append(f"{file.name}: is hidden or temporary.")
         elif path.is_symlink() and not path.resolve().is_relative_to(folder.resolve()):
             skipped.append(f"{file.name}: is a link that leads out of its folder.")
+        elif path.name.endswith("_files") and _is_beside_page(path):
+            skipped.append(f"{file.name}: holds the pictures and adverts of a saved page.")
         elif path.is_dir() and not path.is_symlink():
             yield from _walk(path, skipped, any_name)
         elif not path.is_file():

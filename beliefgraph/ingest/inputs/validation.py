@@ -9,6 +9,7 @@ from typing import Any
 
 from beliefgraph.errors import InputError
 from beliefgraph.formats.dates import AmbiguousDateError, settle_day_first
+from beliefgraph.formats.markings import levels_in, strictest, tlp_level
 from beliefgraph.ingest.inputs import values
 from beliefgraph.ingest.inputs.fields import QUESTIONS, Layout
 from beliefgraph.ingest.record import Record
@@ -174,7 +175,24 @@ def _complete(record: Record) -> str | None:
     record.digest = digest = _digest(record)
     if record.id is None:
         record.id = digest[:ID_LENGTH]
+    if record.text or record.title or record.properties:
+        _mark(record)
     return None
+
+
+def _mark(record: Record) -> None:
+    """Set `tlp` to the strictest level that a record's words or fields give."""
+    properties = record.properties or {}
+    levels = [level for text in (record.title, record.text) if text for level in levels_in(text)]
+    for name, value in properties.items():
+        if name.lower() == "tlp":
+            levels += map(str, value if isinstance(value, list) else [value])
+        elif name.lower() in ("marking", "markings"):
+            levels += levels_in(str(value))
+    given = properties.get("tlp")
+    if levels and (level := strictest(levels)):
+        kept = {"given_tlp": given} if given is not None and not tlp_level(str(given)) else {}
+        record.properties = properties | kept | {"tlp": level}
 
 
 def _digest(record: Record) -> str:
@@ -187,8 +205,8 @@ def _digest(record: Record) -> str:
         record.source,
         record.origin,
         time and time.timestamp(),
-        record.title,
-        record.text,
+        record.title and values.evened(record.title),
+        record.text and values.evened(record.text),
         record.answers,
         record.certainty,
         properties and {name: values.written(value) for name, value in properties.items()},

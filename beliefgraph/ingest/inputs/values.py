@@ -8,10 +8,12 @@ import json
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
+from unicodedata import normalize
 
 from beliefgraph.errors import InputError
 from beliefgraph.formats.dates import as_utc, parse_time
@@ -47,7 +49,7 @@ def as_text(value: Any) -> str | None:
         if isinstance(value, bool) or not isinstance(value, int | float | date | time):
             raise InputError(f"must be text, not {shown(value)}.")
         return written(value)
-    text: str = value.strip()
+    text: str = value.strip(" \0").strip()
     if not text.isascii():
         text = _whole(text).strip(_INVISIBLE).strip()
     if "\r" in text:
@@ -65,19 +67,27 @@ def as_name(value: Any) -> str | None:
 
 def as_voice(value: Any) -> str | None:
     """Return the name of a source or an origin."""
-    name = as_name(value)
+    name = _as_plain_name(value)
     return None if name in NO_NAME else name
+
+
+def evened(text: str) -> str:
+    """Return text without the differences that nobody can see: of spacing and of encoding."""
+    return " ".join((text if text.isascii() else normalize("NFC", text)).split())
+
+
+def _as_plain_name(value: Any) -> str | None:
+    name = as_name(value)
+    return name and evened(name)
 
 
 def as_names(value: Any) -> list[str] | None:
     """Return the answers to one question: a name, a list, or a list written out in a cell."""
     if isinstance(value, str) and re.fullmatch(r"""\[(\s*["'].*["']\s*)?\]""", value.strip()):
-        try:
+        with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
             value = ast.literal_eval(value.strip()) if "['" in value else json.loads(value)
-        except (ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
-            pass
     value = _plain(value)
-    names = map(as_name, value if isinstance(value, list) else [value])
+    names = map(_as_plain_name, value if isinstance(value, list) else [value])
     return list(dict.fromkeys(filter(None, names))) or None
 
 
@@ -137,7 +147,7 @@ def as_property(value: Any) -> Any:
         return value if value in _INT64 else written(value)
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else str(value)
-    if isinstance(value, bytes | bytearray) or type(value).__str__ is object.__str__:
+    if isinstance(value, bytes | bytearray) or " at 0x" in str(value):
         raise InputError(f"holds a {type(value).__name__}, which cannot be stored.")
     return as_text(str(value))
 

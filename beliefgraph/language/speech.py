@@ -1,0 +1,117 @@
+"""Recorded speech as text, by Whisper."""
+
+import os
+from functools import cache
+from math import gcd
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beliefgraph.errors import InputError, LimitError, UnavailableError
+from beliefgraph.formats.text import open_bytes
+
+DEFAULT_MODEL = "openai/whisper-small"
+RATE = 16_000
+"""Samples a second, as Whisper was trained."""
+MAX_SECONDS = 2 * 3600
+FRAME = RATE // 20
+SILENCE = 1e-3
+"""The loudness, of a full scale of 1, under which there is nothing to hear."""
+SWING = 2.0
+"""Speech is at least this many times as loud in its syllables as between them; hum is not."""
+
+_one_at_a_time = Lock()
+
+
+def transcribe(path: Path, name: str, model: str | None = None) -> str:
+    """Return the words in a recording, in the language in which they were spoken."""
+    sound = _sound(path, name)
+    # Given silence or noise, Whisper makes words up.
+    text = _words(sound, model or speech_model()) if _may_be_speech(sound) else ""
+    if not any(map(str.isalnum, text)):
+        raise InputError(f"{name}: no speech can be heard in it.")
+    return text
+
+
+def speech_model() -> str:
+    """Return the name or folder of the model to use."""
+    return os.environ.get("BELIEFGRAPH_SPEECH_MODEL") or DEFAULT_MODEL
+
+
+def _sound(path: Path, name: str) -> NDArray[np.float32]:
+    try:
+        import soundfile
+    except (ImportError, OSError) as error:
+        raise UnavailableError(
+            f"{name}: reading voice mail needs an extra: pip install 'beliefgraph[voice]'"
+        ) from error
+    from scipy.signal import resample_poly
+
+    try:
+        with open_bytes(path, name) as file, soundfile.SoundFile(file) as recording:
+            rate = recording.samplerate
+            if recording.frames > MAX_SECONDS * rate:
+                raise LimitError(f"{name}: is over {MAX_SECONDS // 3600} hours long. Split it.")
+            common = gcd(rate, RATE)
+            minutes = [np.zeros(0, np.float32)]
+            while len(block := recording.read(60 * rate, "float32", always_2d=True)):
+                mono = np.nan_to_num(block.mean(axis=1))
+                minutes.append(resample_poly(mono, RATE // common, rate // common))
+    except soundfile.SoundFileError as error:
+        raise InputError(
+            f"{name}: is not a WAV, MP3, FLAC or Ogg recording, or is damaged."
+        ) from error
+    return np.concatenate(minutes, dtype=np.float32)
+
+
+def _may_be_speech(sound: NDArray[np.float32]) -> bool:
+    frames = sound[: len(sound) // FRAME * FRAME].reshape(-1, FRAME)
+    if len(frames) < 5:
+        return False
+    loudness = np.sort(frames.std(axis=1))
+    return bool(loudness[-5] > max(SILENCE, SWING * loudness[len(loudness) // 10]))
+
+
+def _words(sound: NDArray[np.float32], model: str) -> str:
+    with _one_at_a_time:
+        processor, whisper = _load(model)
+        is_long = len(sound) > processor.feature_extractor.n_samples
+        heard = processor(
+            sound,
+            sampling_rate=RATE,
+            return_tensors="pt",
+            return_attention_mask=True,
+            truncation=False,
+            padding="longest" if is_long else "max_length",
+        )
+        # Never sampled, so that the same recording gives the same report.
+        tokens = whisper.generate(
+            **heard,
+            return_timestamps=True,
+            temperature=0.0,
+            no_speech_threshold=0.6,
+            logprob_threshold=-1.0,
+        )
+    return " ".join(processor.batch_decode(tokens, skip_special_tokens=True)[0].split())
+
+
+@cache
+def _load(model: str) -> tuple[Any, Any]:
+    import transformers
+
+    library: Any = transformers
+    library.logging.set_verbosity_error()
+    library.logging.disable_progress_bar()
+    try:
+        return (
+            library.WhisperProcessor.from_pretrained(model),
+            library.WhisperForConditionalGeneration.from_pretrained(model).float(),
+        )
+    except (OSError, ValueError) as error:
+        raise UnavailableError(
+            f'Cannot get the speech model "{model}". Check its name or folder, and that Hugging'
+            " Face can be reached."
+        ) from error
