@@ -16,7 +16,7 @@ from beliefgraph.formats.archives import OLE
 from beliefgraph.formats.document import Attachment, Document, Skip
 from beliefgraph.formats.markings import levels_in, marked
 from beliefgraph.formats.pages import html_text
-from beliefgraph.formats.replies import FORWARD, REPLY, split_message
+from beliefgraph.formats.replies import is_reply, split_message
 from beliefgraph.formats.text import MAX_WHOLE_BYTES, open_bytes
 
 MAX_FORWARDS = 20
@@ -74,9 +74,10 @@ def _parts(message: Any, where: str, depth: int) -> Iterator[Document | Attachme
         body = message.get_body(("html",)) or body
         text = _text(body)
     subject = str(message["Subject"] or "")
-    own, forwarded = split_message(text, bool(FORWARD.match(subject)))
+    replying = is_reply(subject, "In-Reply-To" in message)
+    own, forwarded = split_message(text, replying)
     attached = list(_attached(message, body))
-    if not (text.strip() or attached or REPLY.match(subject)):
+    if not (text.strip() or attached or replying):
         own = subject
     handling = marked(levels_in(f"{subject}\n{text}"))
     sent = message["Date"]

@@ -23,7 +23,12 @@ _UNSEEN = (
     "//head | //script | //style | //template | //comment() | //*[@hidden]"
     " | //*[contains(translate(@style, ' ', ''), 'display:none')]"
 )
-_FURNITURE = "//nav | //aside | //footer | //*[@role='navigation'] | //del"
+_FURNITURE = (
+    "//nav | //aside | //footer | //*[@role='navigation'] | //del"
+    " | //div[contains(concat(@class, @id), 'cookie') or contains(concat(@class, @id), 'consent')]"
+    "[not(.//article or .//h1) and string-length(normalize-space()) < 600]"
+)
+"""Trafilatura drops these by itself from a long article, but not from a short one."""
 _PUBLISHED = (
     "//meta[@property='article:published_time' or @itemprop='datePublished']/@content"
     " | //time[@itemprop='datePublished' or @pubdate]/@datetime"

@@ -22,7 +22,7 @@ MARGIN = 0.08
 STAMP = 60
 """A page with a picture and fewer characters than this is a scan with a number or a stamp."""
 
-_PAGE_NUMBER = re.compile(r"\W*(page )?#( ?(of|/) ?#)?\W*", re.IGNORECASE)
+_PAGE_NUMBER = re.compile(r"\W*(?:page )?(\d{1,5})(?: ?(?:of|/) ?\d+)?\W*", re.IGNORECASE)
 _FILE_NAME = re.compile(r"untitled.*|.*\.\w{3,4}|microsoft .*", re.IGNORECASE)
 _LINE_END_HYPHEN = re.compile("[\x02\ufffe]")
 _pdfium = Lock()
@@ -82,27 +82,37 @@ class _Page:
 
 
 def _joined(pages: list[_Page]) -> str:
-    """Join the pages so that a sentence runs on. A running head is kept where it first stands."""
-    shapes = Counter(shape for page in pages for shape in set(map(_shape, page.margins)))
-    seen = set()
+    """Join the pages so that a sentence runs on. A first page's head is kept, and set apart."""
+    counts = Counter(
+        shape
+        for number, page in enumerate(pages, 1)
+        for shape in {shape for line in page.margins for shape in _shapes(line, number)}
+    )
     lines: list[str] = []
-    for page in pages:
+    for number, page in enumerate(pages, 1):
+        heads = {line for line in page.margins if _is_running(line, number, counts, len(pages))}
         for line in page.lines:
-            if line in page.margins:
-                shape = _shape(line)
-                if shape in seen or _PAGE_NUMBER.fullmatch(shape):
-                    continue
-                if shapes[shape] > len(pages) / 3 and not line.endswith("."):
-                    seen.add(shape)
-                    if shapes[shape] > 1 and lines and line in page.lines[-3:]:
-                        # As a running foot it would cut the page's last sentence in two.
-                        continue
-            lines.append(line)
+            if line not in heads:
+                lines.append(line)
+            elif not (lines or _PAGE_NUMBER.fullmatch(line)):
+                lines += [line, ""]
+            heads.discard(line)
     return _mended("\n".join(lines).replace("\0", ""))
 
 
-def _shape(line: str) -> str:
-    return re.sub(r"\d+", "#", line)
+def _is_running(line: str, page: int, counts: Counter[str], pages: int) -> bool:
+    numbered = _PAGE_NUMBER.fullmatch(line)
+    if numbered and int(numbered[1]) == page:
+        return True
+    repeats = max(counts[shape] for shape in _shapes(line, page))
+    return repeats > max(1, pages / 3) and not line.endswith(".")
+
+
+def _shapes(line: str, page: int) -> Iterator[str]:
+    """Yield the line, and what it would be on page 0 if one of its numbers counted the pages."""
+    yield line
+    for number in re.finditer(r"\b\d{1,5}\b", line[:200]):
+        yield f"{line[: number.start()]}#{int(number[0]) - page}{line[number.end() :]}"
 
 
 def _mended(text: str) -> str:

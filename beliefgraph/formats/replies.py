@@ -2,8 +2,8 @@
 
 import re
 
-REPLY = re.compile(r"\s*(\[[^]]*\]\s*)?(re|aw|sv|antw|res?|r)(\[\d+\])?\s*:", re.IGNORECASE)
-FORWARD = re.compile(r"\s*(\[[^]]*\]\s*)?(fwd?|wg|tr|rv|enc|doorst|i)\s*:", re.IGNORECASE)
+_REPLY = re.compile(r"\s*(\[[^]]*\]\s*)?(re|aw|sv|antw|res?|r)(\[\d+\])?\s*:", re.IGNORECASE)
+_FORWARD = re.compile(r"\s*(\[[^]]*\]\s*)?(fwd?|wg|tr|rv|enc|doorst|i)\s*:", re.IGNORECASE)
 """How subjects begin, in English, German, French, Spanish, Portuguese, Dutch and Italian."""
 
 _LABELS = {
@@ -39,21 +39,24 @@ Forwarded = tuple[dict[str, str], str]
 """The `from`, `date` and `subject` of a forwarded message, and its sender's own words."""
 
 
-def split_message(text: str, is_forward: bool) -> tuple[str, list[Forwarded]]:
+def is_reply(subject: str, answers_another: bool = False) -> bool:
+    """Say whether an earlier message in the text is quoted, rather than passed on."""
+    return bool(_REPLY.match(subject) or (answers_another and not _FORWARD.match(subject)))
+
+
+def split_message(text: str, replying: bool) -> tuple[str, list[Forwarded]]:
     """Return the sender's own words, and the messages that the text forwards.
 
     What a reply quotes is left out: it was said before, and by somebody else.
     """
     lines = text.split("\n")
-    own, rest, is_forward = _own_words(lines, is_forward)
+    own, rest, is_forward = _own_words(lines, not replying)
     forwarded = []
     while rest and is_forward:
         if next((line for line in rest if line.strip()), "").startswith(">"):
             rest = _QUOTE.sub("", "\n".join(rest)).split("\n")
         headers, end = _headers(rest, 0)
-        words, rest, is_forward = _own_words(
-            rest[end:], bool(FORWARD.match(headers.get("subject", "")))
-        )
+        words, rest, is_forward = _own_words(rest[end:], not is_reply(headers.get("subject", "")))
         forwarded.append((headers, words))
         if not headers:
             break
@@ -75,10 +78,11 @@ def _own_words(lines: list[str], is_forward: bool) -> tuple[str, list[str], bool
         if _HEADER.match(line) and {"from", "date"} <= _headers(lines, at)[0].keys():
             return _joined(own), lines[at:], is_forward
         if length := _attribution(lines, at):
-            at += length
-            if not _is_quoted(lines, at):
+            if _is_quoted(lines, at + length):
+                at += length
+                continue
+            if not is_forward:
                 return _joined(own), [], False
-            continue
         signed = signed or lines[at] == "-- "
         introduces = line.endswith(("wrote:", "writes:")) and _is_quoted(lines, at + 1)
         if not (signed or introduces or line.startswith(">") or _DEVICE.fullmatch(line)):

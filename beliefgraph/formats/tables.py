@@ -94,7 +94,7 @@ def read_tables(path: Path, name: str, expected: Collection[str] = ()) -> Iterat
     """Yield the table in delimited text, or that of each sheet that is not empty.
 
     `expected` holds lower-case column names that tell the header from a title above it. Without
-    them, the header is the first row that is as full as the rows under it.
+    them, the header is the first row that has the usual width and is more than half full.
     """
     if not is_workbook(path, name):
         yield _delimited(path, name, expected)
@@ -163,16 +163,16 @@ def _find_header(
 ) -> tuple[tuple[int, int, int], int, list[str]]:
     """Return how well the likeliest header fits the rows, its row number and its names."""
     named = [_names(row) for row in rows]
-    widths = Counter(len(_trimmed(row)) for row in named if any(row))
+    widths = Counter(len(row) for row in named if any(row))
     if not widths:
         return (0, 0, 0), 0, []
-    usual = max(widths, key=lambda width: (widths[width], width))
+    usual = max(widths, key=lambda width: (widths[width], width > 1))
     known = [len({cell.casefold() for cell in row}.intersection(expected)) for row in named]
     if max(known):
         index = known.index(max(known))
     else:
-        full = (n for n, row in enumerate(named) if len(_trimmed(row)) >= usual)
-        index = next(full)
+        filled = [sum(map(bool, row)) if len(row) >= usual else 0 for row in named]
+        index = next(n for n, count in enumerate(filled) if 2 * count > max(filled))
     # A column that has no name still belongs to the table if it lies within the header's row.
     width = len(rows[index])
     even = sum(len(row) == width for row in rows[index:]) if width > 1 else 0

@@ -53,10 +53,11 @@ def read_sheets(path: Path, name: str) -> Iterator[Sheet]:
             book = calamine.CalamineWorkbook.from_filelike(file)
             sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
             for sheet in sheets:
+                content = book.get_sheet_by_name(sheet.name, load_merged_cells=True)
                 yield Sheet(
                     f'{name}, sheet "{sheet.name}"' if len(sheets) > 1 else name,
                     sheet.visible != calamine.SheetVisibleEnum.Visible,
-                    partial(_cells, book.get_sheet_by_name(sheet.name), errors.get(sheet.name, {})),
+                    partial(_cells, content, errors.get(sheet.name, {})),
                 )
         except calamine.CalamineError as error:
             raise InputError(

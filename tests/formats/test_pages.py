@@ -1,0 +1,48 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from beliefgraph.formats.pages import html_text
+from tests.ingest.inputs.reading import read, refusal
+
+LONG = [
+    "Crane operators at Port Averly walked out at dawn on Monday, leaving eleven ships at anchor"
+    " off the Café Quay, the harbour master said in a statement.",
+    "The union said that its members would stay out until the port authority withdrew a plan to"
+    " lengthen the night shift, which it called unsafe.",
+]
+PAGE = """<!doctype html><html><head><meta charset="{charset}"><title>Cranes stop | Gazette</title>
+<meta property="og:site_name" content="Averly Gazette">
+<meta property="article:published_time" content="2024-03-04T09:30:00+01:00">
+<link rel="stylesheet" href="https://gazette.invalid/a.css"><script>track("menu")</script></head>
+<body><nav><ul><li><a href="/">Home</a></li><li><a href="/s">Sport and weather</a></li></ul></nav>
+<div class="cookie-banner">We use cookies to improve your visit.</div>
+<article><h1>Cranes stop</h1>{body}<img src="https://gazette.invalid/a.png"></article>
+<aside><p>Most read: ferry sinks in a storm.</p></aside>
+<div id="comments"><p>Nonsense, nobody is on strike.</p></div><footer>Copyright 2019</footer>
+</body></html>"""
+
+
+@pytest.mark.parametrize("charset", ["utf-8", "windows-1252"])
+@pytest.mark.parametrize("paragraphs", [LONG, ["The Café Quay is shut."]], ids=["long", "short"])
+def test_only_the_article_is_read(tmp_path, charset, paragraphs):
+    page = PAGE.format(charset=charset, body="".join(f"<p>{p}</p>" for p in paragraphs))
+    (record,) = read(tmp_path / "a.html", page.encode(charset))
+    assert record.text.split("\n\n") == ["Cranes stop", *paragraphs]
+    assert (record.title, record.source) == ("Cranes stop", "Averly Gazette")
+    assert record.time == datetime(2024, 3, 4, 8, 30, tzinfo=UTC)
+
+
+def test_a_scrap_is_read_and_takes_no_date_from_its_words(tmp_path):
+    (record,) = read(tmp_path / "a.html", "<p>The café shut on 4 March 2019.</p>")
+    assert (record.text, record.time) == ("The café shut on 4 March 2019.", None)
+
+
+def test_a_page_without_text_is_named(tmp_path):
+    assert "no article" in refusal(tmp_path / "a.html", "<html><script>go()</script></html>")
+
+
+def test_html_text_is_what_a_browser_shows():
+    html = "<style>p{}</style><p>A <b>b</b>\n&amp;<!-- x --> c<br>d</p><p style='display: none'>e"
+    assert html_text(html) == "A b & c\nd"
+    assert html_text("") == ""
