@@ -28,6 +28,11 @@ SURE, LIKELY, POSSIBLE = 1.0, 0.7, 0.4
 
 _INSIDE = word_set("in at near outside inside across throughout around off within aboard")
 _TOWARDS = word_set("on from to into through along over toward towards")
+_MOVED = word_set(
+    "withdrew withdrawn fled retreated advanced travelled traveled sailed flew flown marched "
+    "headed heading diverted deployed evacuated"
+)
+_REACHED = word_set("invaded entered hit struck bombed shelled attacked visited reached occupied")
 _REASONS = phrase_set(
     "because,because of,due to,owing to,thanks to,as a result of,as a consequence of,"
     "in response to,in retaliation for,in revenge for,in protest at,in protest against,"
@@ -77,6 +82,10 @@ class Parse:
         """Return what may answer each question, best first."""
         phrases, content = self.sentence.phrases, self.content
         subject, verb = find_clause(phrases, content.start, content.stop)
+        if subject is not None and verb and phrases[subject].lower == "it":
+            that = [at for at in content if verb < at < verb + 4 and phrases[at].lower == "that"]
+            if that and subject not in self.mentions:  # "It is likely that ..."
+                subject, verb = find_clause(phrases, that[0] + 1, content.stop)
         found = {"where": self._where(), "when": self._when(), "why": self._why(subject, verb)}
         rest = {q: sorted(items, key=lambda item: -item.strength) for q, items in found.items()}
         rest["how"] = sorted(self._how(), key=lambda item: -item.strength)
@@ -186,7 +195,11 @@ class Parse:
     def _trim(self, first: int, end: int) -> int:
         """Return the last phrase before `end` that an answer can close with."""
         phrases, last = self.sentence.phrases, end - 1
-        if last == first + 1 and phrases[last].lower in ("over", "off", "on"):
+        if (
+            phrases[last].lower in ("over", "off", "on")
+            and last > first
+            and all(p.kind is Kind.MODIFIER for p in phrases[first + 1 : last])
+        ):
             return last
         while last > first and phrases[last].kind in (*_TRAILING, Kind.TIME):
             last -= 1
@@ -229,6 +242,19 @@ class Parse:
             titled = referent.role or referent.gender
             common = " " in referent.name and all(is_common(word) for word in phrases[at].words)
             return SURE if placed or not (titled or common or referent.sort is Sort.BODY) else 0.0
+        verb = next((p.head.lower for p in phrases[max(at - 2, 0) : at] if p.kind is Kind.VERB), "")
+        if (
+            verb in _MOVED
+            and link in _TOWARDS
+            and not (referent.role or referent.sort is Sort.BODY)
+        ):
+            return LIKELY
+        if placed and before and before.head.lower in _REACHED:
+            return LIKELY
+        if link in _TOWARDS and at + 2 in self.mentions and phrases[at + 1].lower == ",":
+            wider = self.mentions[at + 2].referent  # "from Kherson, Ukraine"
+            if wider.proper and wider.sort is Sort.PLACE and not referent.role:
+                return SURE
         follows_place = at > 1 and phrases[at - 2].head.lower in PLACES
         if (
             link == "of"

@@ -12,7 +12,11 @@ from beliefgraph.language.tagging import likeliest_tag
 
 def _forms(verbs: str) -> frozenset[str]:
     stems = verbs.split()
-    return frozenset(v for s in stems for v in (s, s + "s", s.removesuffix("e") + "ed"))
+    return frozenset(
+        v
+        for s in stems
+        for v in (s, s + ("es" if s[-1] == "s" else "s"), s.removesuffix("e") + "ed")
+    )
 
 
 _SAYING = _forms(
@@ -26,11 +30,13 @@ _SAYING = _forms(
 # These report speech only before a clause or after a quotation: not in "added two cranes".
 _ALSO_SAYING = _forms("add note state maintain repeat indicate observe continue post")
 _TAKING_BACK = _forms("retract correct recant") | word_set("withdrew withdraws withdrawn")
+_GO_BETWEEN = word_set("reported reports")
 _DOCUMENTS = word_set("statement communique report bulletin release notice advisory letter")
 _ANONYMOUS = word_set(
     "official officer witness resident worker analyst researcher informant man woman boy girl "
     "soldier activist journalist reporter doctor driver aide adviser advisor lawyer suspect"
 )
+_VAGUE = word_set("local state one another several some many its their our his her armed security")
 _ANY_BODY = word_set("company firm group organisation organization media news")
 _MIDDLE_INITIAL = re.compile(r"(?<=\w\w) (?:[A-Z]\.? )+(?=\w\w)")
 
@@ -47,12 +53,13 @@ _CORRECTION = re.compile(
     rf"|\b(?:i|we|he|she|they) (?:was|were|had been) (?:wrong|mistaken)\b|\bafter all\b(?! \w)"
 )
 _ENDING = re.compile(
-    r"\b(?:no longer|call(?:s|ed)? (?:\w+ ){0,3}?off|ended|ends|ceased|lifted|lifts|reopened"
-    r"|re-opened|reopens|resumed|resumes|(?:come|came|comes|brought) to an end"
+    r"\b(?:no longer|call(?:s|ed)? (?:\w+ ){0,3}?off|(?<!-)end(?:ed|s)(?! (?:without|in|of)\b(?! \w*\d))"
+    r"|lift(?:s|ed) (?:\w+ ){0,3}(?:ban|blockade|curfew|sanctions|embargo|siege|restrictions|warning"
+    r"|alert|lockdown|state of)|ceased|reopened|re-opened|reopens|resumed|resumes|(?:come|came|comes|brought) to an end"
     r"|(?:is|are|was|were|'s)(?: now| finally| officially| all)? over(?= *(?:[^\w\s$]|$|and\b|now\b"
     r"|after\b|as\b))|(?:returned|returns?|back|gone back) (?:to|at) (?:work|normal)"
     r"|(?:been|was|were|is|are)(?: now| fully)? (?:restored|resolved|settled|cancell?ed|rescinded"
-    r"|revoked|extinguished)|(?:has|have)(?: now)? (?:stopped|finished)(?! *\w))\b(?! up\b)"
+    r"|revoked|lifted(?! (?:from|onto|into|above))|extinguished)|(?:has|have)(?: now)? (?:stopped|finished)(?! *\w))\b(?! up\b)"
 )
 _ANY_MORE = re.compile(r"(?:\bnot|n't)\b[^.;]{0,60}\bany ?(?:more|longer)\b")
 _NOT_SO = re.compile(
@@ -77,23 +84,50 @@ class Speaker(NamedTuple):
 
 def find_attribution(phrases: Sequence[Phrase]) -> Attribution | None:
     """Find "X said that ...", "..., X said", "..., said X" or "according to X"."""
+    if found := _passed_on(phrases):
+        return found
     saying = [at for at in range(len(phrases)) if _is_saying(phrases, at)]
     for verb in reversed(saying):
         if found := _trailing(phrases, verb):
             return found
     for at, phrase in enumerate(phrases):
-        if phrase.lower == "according to":
+        if phrase.lower == "according to" or (phrase.lower == "per" and not at):
             return _according_to(phrases, at)
-    if saying:
-        subject, verb_at = find_clause(phrases, 0, len(phrases))
-        if subject is not None and verb_at in saying:
-            return Attribution(range(subject, verb_at), _reported(phrases, verb_at))
+    if [p.kind for p in phrases[:3]] == [Kind.NOUN, Kind.STOP, Kind.QUOTE] and phrases[3:]:
+        return Attribution(range(1), range(3, len(phrases)))  # Jan Novak: "..."
+    going_on = [at for at, p in enumerate(phrases) if p.lower in ("saying", "adding", "warning")]
+    going_on = [at for at in going_on if at and phrases[at - 1].kind is Kind.COMMA]
+    if saying or going_on:
+        subject, main = find_clause(phrases, 0, len(phrases))
+        if subject is not None and main is not None and (main in saying or going_on):
+            return Attribution(
+                range(subject, main), _reported(phrases, main if main in saying else going_on[0])
+            )
+    return None
+
+
+def _passed_on(phrases: Sequence[Phrase]) -> Attribution | None:
+    """Find the first voice in "the paper quoted X as saying" or "the paper reported, citing X"."""
+    lowers = [phrase.head.lower for phrase in phrases]
+    if "saying" in lowers and (said := lowers.index("saying")) > 1 and lowers[said - 1] == "as":
+        quoted = next(
+            (at for at in range(said) if lowers[at] in ("quoted", "cited", "quotes")), None
+        )
+        if quoted is not None:
+            breaks = [at + 1 for at in range(quoted) if _is_break(phrases[at])]
+            start = breaks[-1] if breaks and breaks[-1] < quoted else 0
+            source = range(start, quoted) if phrases[quoted].passive else range(quoted + 1, said)
+            return Attribution(source, _reported(phrases, said))
+    for at in range(1, len(phrases) - 1):
+        if lowers[at] in ("citing", "quoting") and not _GO_BETWEEN.isdisjoint(lowers[:at]):
+            inner = find_attribution(phrases[: at - _is_break(phrases[at - 1])])
+            return Attribution(range(at + 1, len(phrases)), inner.content if inner else range(at))
     return None
 
 
 def _is_saying(phrases: Sequence[Phrase], at: int) -> bool:
     phrase = phrases[at]
-    if not phrase.finite or phrase.passive:
+    if not phrase.finite or phrase.passive or any(w.lower in ("not", "n't") for w in phrase.words):
         return False
     if phrase.head.lower in _ALSO_SAYING:
         rest = phrases[at + 1 :]
@@ -124,9 +158,11 @@ def _trailing(phrases: Sequence[Phrase], verb: int) -> Attribution | None:
         breaks = [at + 1 for at in range(verb) if _is_break(phrases[at])]
         if breaks[-1:] == [verb]:
             del breaks[-2:]  # "..., Jan Novak, the port's spokesman, said"
-        if not breaks or phrases[breaks[-1]].kind is not Kind.NOUN:
+        if not breaks:
             return None
-        start, source = breaks[-1], range(breaks[-1], verb)
+        start, source = breaks[-1], range(breaks[-1] + (phrases[breaks[-1]].lower == "as"), verb)
+        if phrases[source.start].kind is not Kind.NOUN:
+            return None
     said = phrases[:start]
     if said[-1].kind is not Kind.QUOTE and find_clause(phrases, 0, start).verb is None:
         return None
@@ -151,6 +187,9 @@ def _reported(phrases: Sequence[Phrase], verb: int) -> range:
     if inner is None:
         return range(end)
     start = verb + 1 + (phrases[verb].head.lower in ("told", "tells", "tell") and verb + 2 < inner)
+    while start + 2 < inner and Kind.TIME in (phrases[start].kind, phrases[start + 1].kind):
+        start += 1
+    start += start + 1 < inner and phrases[start].kind is Kind.TIME
     for at in range(start, inner):
         if phrases[at].lower in ("that", ":") or phrases[at].kind is Kind.QUOTE:
             return range(at + 1, end)
@@ -195,11 +234,11 @@ def _unnamed_voice(referent: Referent) -> str | None:
 def _is_particular(body: str) -> bool:
     """Whether these words pick out one body, as "health ministry" does and "police" does not."""
     words = body.lower().split()
-    if words[0] in ("local", "state", "one", "another", "several", "some", "many", "its", "their"):
+    if words[0] in _VAGUE:
         return len(words) > 2 and words[0] == "state"
     if len(words) > 1:
         return words[-1] not in _ANY_BODY or body[0].isupper()
-    return likeliest_tag(body, True) == "NNP" or (body.isupper() and words[0] not in BODIES)
+    return likeliest_tag(body, True) == "NNP" or (body.isupper() and len(body) < 4)
 
 
 def supersedes(text: str) -> bool:

@@ -66,7 +66,8 @@ _FORMS = {
     "recent": rf"the\s+(?:last|past|next|coming)\s+(?:{_COUNT}\s+)?{_UNIT}s?(?!\s+of\b)",
     "calendar": r"(?:last|this|next)\s+(?:weekend|week|month|quarter|year)|the\s+weekend",
     "ago": rf"{_COUNT}\s+{_UNIT}s?\s+(?:ago|from\s+now)",
-    "year": rf"(?:{_CUED}|(?:early|late|mid)[\s-]+|(?<=\bthe\s)){_YEAR}"
+    "year": rf"(?:{_CUED}|(?:early|late|mid|spring|summer|autumn|winter)[\s-]+|(?<=\bthe\s))"
+    rf"{_YEAR}"
     rf"(?:'?s|(?:\s?[-\u2013]\s?|\s+(?:and|to)\s+){_YEAR})?{_COUNTED}",
     "vague": rf"(?:last|this|next)\s+(?:spring|summer|autumn|fall|winter)|overnight"
     rf"|(?:a\s+few|several|some|many)\s+{_UNIT}s\s+ago|{_COUNT}\s+{_UNIT}s?\s+(?:earlier|later)",
@@ -98,9 +99,13 @@ def _is_other_word(found: re.Match[str]) -> bool:
     words, rest = found[0], found.string[found.end() : found.end() + 3]
     if words.endswith((" may", " march", " mar")) and not found.string.islower():
         return True
-    if words.isalpha() and words.istitle() and (found["month"] or not found.lastgroup):
+    if words.isalpha() and not words.islower() and (found["month"] or not found.lastgroup):
         before = found.string[max(0, found.start() - 12) : found.start()].lower().split()[-1:]
-        return rest[:1] == " " and rest[1:].istitle() and not set(before) & set(_BEFORE_A_DATE)
+        return (
+            rest[:1] == " "
+            and rest[1:2].isupper()
+            and not set(before) & {*_BEFORE_A_DATE, "at", "the"}
+        )
     return False
 
 

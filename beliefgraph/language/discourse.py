@@ -7,19 +7,24 @@ from datetime import UTC, datetime
 
 from beliefgraph.language.answers import Parse
 from beliefgraph.language.attribution import Speaker, find_attribution, find_speaker
-from beliefgraph.language.claims import Answer
+from beliefgraph.language.claims import Answer, Span
 from beliefgraph.language.dates import resolve_time
 from beliefgraph.language.mentions import Memory
 from beliefgraph.language.phrases import Sentence, find_phrases
 from beliefgraph.language.sentences import MAX_SENTENCE, find_sentences
 
+# A quotation mark that stays open for more sentences than this was a slip.
+LONGEST_QUOTATION = 12
+
 # "SAN SALVADOR, 18 FEB 90 (DPA) -- [TEXT]", "LONDON (Reuters) -" and "WASHINGTON --"
 _DATELINE = re.compile(
     r"(?P<place>[^\W\da-z][^\W\da-z.']*(?:[ .'-]{1,2}[^\W\da-z]+){0,3})"
-    r"(?:, [A-Z][A-Za-z. ]{1,20}?)?"
+    r"(?:, [A-Z][A-Za-z. ]{1,20}?| \([A-Z ]{1,20}\)(?=,))?"
     r"(?:, (?P<date>\d\d? [A-Za-z]{3,9}\.?(?: \d{2,4})?|[A-Za-z]{3,9}\.? \d\d?(?:, \d{4})?))?"
     r"(?P<agency>\s\([^()]{1,80}\))?\s*(?:--|[\u2013\u2014]|(?<=\)\s)-)\s*(?:\[[^\]]{0,120}\]\s*)*"
 )
+_OPENING = re.compile(r"(?<![^\s(\[:-])(?P<opening>[\"'\u201c\u2018])(?=[^\s\d]|(?<![\u2018'])\d)")
+_MARK = re.compile(rf"{_OPENING.pattern}|(?:[\"\u201d]|(?<![sS])['\u2019])(?!\w)")
 _HEADLINE = re.compile(
     r"(?i:\s|re:|fwd?:|\[[^\]]{1,30}\])*+(?P<words>.+?)(?:\s[|\u2013\u2014-](?:\s[A-Z][\w.]*){1,4})?\s*\Z",
     re.DOTALL,
@@ -37,6 +42,9 @@ class Utterance:
     speaker: Speaker | None
     dateline: Answer | None
     """The place from which the report was filed, where the sentence opens with one."""
+    continues: bool
+    """Whether it goes on with a quotation that an earlier sentence opened."""
+    left_open: bool
 
 
 class Discourse:
@@ -46,6 +54,8 @@ class Discourse:
         self.time = time.replace(tzinfo=UTC) if time and not time.tzinfo else time
         self._dated = time is not None
         self._memory = Memory()
+        self._mark = ""
+        self._open_for = 0
 
     def read(self, text: str) -> Iterator[Utterance]:
         for start, end in find_sentences(text):
@@ -53,12 +63,31 @@ class Discourse:
 
     def read_sentence(self, text: str, offset: int = 0) -> Utterance:
         start, place = self._dateline(text, offset)
-        sentence = Sentence(text, offset, find_phrases(text, start, self._memory.name_words))
+        phrases = find_phrases(text, start, self._memory.surnames)
+        continues = bool(self._mark) and not _OPENING.match(text)
+        sentence = Sentence(text, offset, phrases, list(self._quotations(text, continues)))
         mentions = self._memory.read(sentence)
         found = find_attribution(sentence.phrases)
         speaker = found and find_speaker(sentence, found.source, mentions, self._memory)
         content = found.content if found else range(len(sentence.phrases))
-        return Utterance(Parse(sentence, mentions, content, self.time), bool(found), speaker, place)
+        parse = Parse(sentence, mentions, content, self.time)
+        return Utterance(parse, bool(found), speaker, place, continues, bool(self._mark))
+
+    def _quotations(self, text: str, continues: bool) -> Iterator[Span]:
+        """Yield a sentence's quoted stretches, and note whether the last is left open."""
+        self._open_for = self._open_for + 1 if continues else 0
+        if not continues or self._open_for >= LONGEST_QUOTATION:
+            self._mark = ""
+        start = 0
+        for found in _MARK.finditer(text):
+            mark = '"' if found[0] in '"\u201c\u201d' else "'"
+            if found["opening"] and not self._mark:
+                self._mark, start = mark, found.start()
+            elif not found["opening"] and self._mark == mark:
+                self._mark = ""
+                yield start, found.end()
+        if self._mark:
+            yield start, len(text)
 
     def read_headline(self, title: str | None) -> Parse | None:
         """Read a title, without "Re:" before it or the name of the paper after it."""

@@ -36,7 +36,8 @@ ROLES = (
         "director chief chair ceo executive officer official leader head manager master speaker "
         "inspector superintendent commissioner sheriff detective prosecutor attorney lawyer "
         "analyst researcher engineer economist scientist doctor adviser advisor aide candidate "
-        "nominee deputy envoy bishop archbishop msgr pope priest coach driver pilot witness "
+        "nominee mp pm vp chairperson harbourmaster harbormaster constable lawmaker councillor "
+        "deputy envoy bishop archbishop msgr pope priest coach driver pilot witness "
         "informant suspect attacker bomber soldier guard journalist reporter correspondent owner "
         "founder organiser organizer activist resident worker foreman steward democrat republican"
     )

@@ -8,6 +8,7 @@ from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from beliefgraph.language.lexicon import (
+    BE,
     BODIES,
     FEMALE,
     MALE,
@@ -20,7 +21,7 @@ from beliefgraph.language.lexicon import (
     word_set,
 )
 from beliefgraph.language.phrases import Kind, Phrase, Sentence, is_governed
-from beliefgraph.language.places import is_known_place
+from beliefgraph.language.places import is_known_place, is_nationality
 from beliefgraph.language.tagging import Word
 
 # The names that a reader keeps in mind. It bounds the memory that a long report takes.
@@ -31,6 +32,8 @@ REACH_OF_HE, REACH_OF_IT = 4, 1
 _DIVISIONS = word_set("province region district area department state city county oblast")
 _COMPANIES = word_set("company firm group organisation organization")
 _ALSO_OPEN_NAMES = word_set("general major king prince queen master guard pilot chief")
+_ALSO_SURNAMES = word_set("hill hills park field forest lake church")
+_POINTERS = word_set("the a an this that these those")
 _GENDERS = dict.fromkeys(MALE, "he") | dict.fromkeys(FEMALE, "she")
 _PRONOUNS = {"he": "he", "him": "he", "she": "she", "her": "she", "it": "it", "they": "they"}
 # "It is unclear whether", "it appears that": here "it" stands for nothing.
@@ -77,26 +80,29 @@ class Memory:
     """What a reader carries from one sentence of a report to the next."""
 
     def __init__(self) -> None:
-        self.name_words: dict[str, None] = {}
-        """The words, in lower case, that the report has capitalised in mid-sentence."""
+        self.surnames: dict[str, None] = {}
+        """In lower case. They tell "Stone said" from "Stone fell" where capitals cannot."""
         self._known: dict[str, Referent] = {}
-        self._recent: deque[list[Referent]] = deque(maxlen=REACH_OF_HE + 1)
+        self._recent: deque[list[tuple[Referent, bool]]] = deque(maxlen=REACH_OF_HE + 1)
+        """For each of the last sentences, whom a pronoun may mean, and if a quotation said it."""
 
     def read(self, sentence: Sentence) -> dict[int, Mention]:
         """Return the mention in each noun phrase, by its index. An unclear pronoun has none."""
         phrases = sentence.phrases
         mentions: dict[int, Mention] = {}
-        subjects: list[Referent] = []
-        others: list[Referent] = []
+        subjects: list[tuple[Referent, bool]] = []
+        others: list[tuple[Referent, bool]] = []
         self._recent.appendleft(subjects)
         for at, phrase in enumerate(phrases):
             if phrase.kind is Kind.NOUN and (mention := self._mention(sentence, at)):
                 mentions[at] = mention
                 leads = not is_governed(phrases, at) and not (at and phrases[at - 1].finite)
-                (subjects if leads else others).append(mention.referent)
+                (subjects if leads else others).append(
+                    (mention.referent, sentence.is_quoted(phrase.start))
+                )
         self._describe_people(sentence, mentions)
-        subjects += [referent for referent in others if referent.sort is Sort.PERSON]
-        for remembered in (self._known, self.name_words):
+        subjects += [other for other in others if other[0].sort is Sort.PERSON]
+        for remembered in (self._known, self.surnames):
             while len(remembered) > REMEMBERED:
                 del remembered[next(iter(remembered))]
         return mentions
@@ -104,14 +110,17 @@ class Memory:
     def _mention(self, sentence: Sentence, at: int) -> Mention | None:
         phrase = sentence.phrases[at]
         if phrase.words[0].tag in ("PRP", "EX") or phrase.head.tag == "DT":
-            referent = self._antecedent(sentence.phrases, at)
+            referent = self._antecedent(sentence, at)
             return Mention(referent, phrase.start, phrase.end, pronoun=True) if referent else None
-        runs = list(name_runs(phrase))
-        if not sentence.text.isupper():
-            opening = sentence.phrases[0].words[0]
-            self.name_words |= {w.lower: None for run in runs for w in run if w is not opening}
-        if name := _abbreviated(phrase) or _head_name(phrase, runs):
-            return self._named(sentence, phrase, name)
+        if name := _abbreviated(phrase) or _head_name(phrase, list(name_runs(phrase))):
+            mention = self._named(sentence, phrase, name)
+            ahead = sentence.phrases[at + 1 : at + 2]
+            if name[-1].lower in _ALSO_SURNAMES and ahead and ahead[0].lower in ("said", "says"):
+                mention.referent.sort = Sort.PERSON
+                self._introduce(mention.referent, name, None)
+            if mention.referent.sort is Sort.PERSON and not names_people(name[-1].lower):
+                self.surnames[name[-1].lower] = None
+            return mention
         referent = self._described(sentence, at)
         return Mention(referent, phrase.start, phrase.end)
 
@@ -171,11 +180,13 @@ class Memory:
         head = phrase.head.lower
         narrowed = at + 1 < len(sentence.phrases) and sentence.phrases[at + 1].lower == "of"
         body = self.body_of(sentence, at) if head in ROLES else None
+        if not at and phrase.lower in BODIES and f"the {head}" in self._known:
+            return self._known[f"the {head}"]  # A headline leaves out "the".
         if phrase.words[0].lower == "the":
             key = f"the {body.lower()} {head}" if body else None if narrowed else phrase.lower
             if key in self._known:
                 return self._known[key]
-        first = phrase.words[phrase.words[0].lower in ("the", "a", "an") and len(phrase.words) > 1]
+        first = phrase.words[phrase.words[0].lower in _POINTERS and len(phrase.words) > 1]
         referent = Referent(sentence.words(first.start, phrase.end), Sort.OTHER)
         referent.plural = phrase.head.tag == "NNS"
         if head in ROLES:
@@ -229,21 +240,28 @@ class Memory:
                     named.sort, named.gender = Sort.PERSON, named.gender or described.gender
                     self._appoint(named, [described.role], described.body)
                     mentions[at] = mention._replace(referent=named)
-                    self._recent[0][:] = [named if r is described else r for r in self._recent[0]]
+                    self._recent[0][:] = [
+                        (named if r is described else r, q) for r, q in self._recent[0]
+                    ]
                     break
 
-    def _antecedent(self, phrases: Sequence[Phrase], at: int) -> Referent | None:
+    def _antecedent(self, sentence: Sentence, at: int) -> Referent | None:
+        phrases = sentence.phrases
         pronoun = _PRONOUNS.get(phrases[at].lower)
-        if not pronoun or (pronoun == "it" and _is_empty_it(phrases[at + 1 : at + 4])):
+        if not pronoun or (pronoun == "it" and _is_empty_it(phrases[at + 1 : at + 6])):
             return None
         is_object = at > 0 and not (at + 1 < len(phrases) and phrases[at + 1].kind is Kind.VERB)
         if is_object and pronoun == "it":
             return None
         reach = REACH_OF_HE if pronoun in ("he", "she") else REACH_OF_IT
         # An object is not its own sentence's subject: that would be "himself".
-        own = self._recent[0][-1:] if phrases[at].lower in ("him", "her") else []
+        own = [r for r, _ in self._recent[0][-1:] if phrases[at].lower in ("him", "her")]
+        # Nobody calls himself "he", so a pronoun does not look into or out of a quotation.
+        quoted = sentence.is_quoted(phrases[at].start)
         for candidates in list(self._recent)[: reach + 1]:
-            fitting = [r for r in candidates if _fits(pronoun, r) and r not in own]
+            fitting = [
+                r for r, q in candidates if q == quoted and _fits(pronoun, r) and r not in own
+            ]
             if fitting:
                 found = next((r for r in fitting if r.gender == pronoun), fitting[0])
                 if pronoun in ("he", "she"):
@@ -271,9 +289,13 @@ def _fits(pronoun: str, referent: Referent) -> bool:
 
 
 def _is_empty_it(following: Sequence[Phrase]) -> bool:
-    return any(word.lower in _AFTER_EMPTY_IT for p in following[:2] for word in p.words) or (
-        len(following) == 3 and following[1].kind is Kind.MODIFIER and following[2].lower == "that"
-    )
+    if any(word.lower in _AFTER_EMPTY_IT for phrase in following[:2] for word in phrase.words):
+        return True
+    # "It was a shock" and "it is hard to say", but not "it is closed".
+    if len(following) < 2 or following[0].head.lower not in BE:
+        return False
+    leads_on = any(p.words[0].lower in ("that", "to", "for", "whether") for p in following[2:])
+    return following[1].kind is Kind.NOUN or (following[1].kind is Kind.MODIFIER and leads_on)
 
 
 def _key(words: Sequence[Word]) -> str:
@@ -290,11 +312,6 @@ def name_runs(phrase: Phrase) -> Iterator[list[Word]]:
 def is_common(word: Word) -> bool:
     """Whether a word is also written in lower case, as "Stone" is and "Novak" is not."""
     return parts_of_speech().get(word.lower, "NNP") != "NNP"
-
-
-def is_nationality(word: Word) -> bool:
-    adjective = parts_of_speech().get(word.lower.title()) == "JJ"
-    return adjective and word.lower.endswith(("an", "ish", "ese", "i", "ch", "ss"))
 
 
 def _abbreviated(phrase: Phrase) -> list[Word]:
@@ -318,17 +335,18 @@ def _head_name(phrase: Phrase, runs: list[list[Word]]) -> list[Word]:
     run = runs[-1]
     rest = [word for word in words if word.start > run[-1].start]
     if rest:
-        if is_nationality(run[-1]) or len(rest) > 2 or any(w.tag == "POS" for w in rest):
+        national = is_nationality(run[-1].lower) and last.lower not in BODIES
+        if national or len(rest) > 2 or any(w.tag == "POS" for w in rest):
             return []
         if len(rest) == 1 and last.lower in _DIVISIONS:
             return run
         numbered = len(rest) == 1 and last.tag == "CD"
         return run + rest if numbered or last.lower in BODIES or last.lower in PLACES else []
-    if last.lower in BODIES or last.lower in PLACES:
-        return run
+    if (last.lower in BODIES or last.lower in PLACES) and last.lower not in _ALSO_SURNAMES:
+        return run if len(run) > 1 else []
     titles = [at for at, word in enumerate(run) if word.lower in ROLES]
     if titles and titles[-1] == len(run) - 1:
-        is_surname = len(run) > 1 and last.lower in ("king", "bishop", "pope", "lord", "priest")
+        is_surname = len(run) > 1 and last.lower in ("king", "bishop", "pope", "lord", "foreman")
         if not is_surname:
             return []
         del titles[-1]

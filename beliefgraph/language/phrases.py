@@ -65,6 +65,11 @@ class Sentence:
     text: str
     offset: int
     phrases: list[Phrase]
+    quotations: list[tuple[int, int]]
+    """The stretches within quotation marks, which may have opened in an earlier sentence."""
+
+    def is_quoted(self, at: int) -> bool:
+        return any(start <= at < end for start, end in self.quotations)
 
     def words(self, start: int, end: int) -> str:
         """Return the text between two of its own offsets, on one line."""

@@ -4,6 +4,7 @@ import re
 from functools import cache
 from importlib.resources import files
 
+from beliefgraph.language.lexicon import parts_of_speech
 from beliefgraph.language.names import name_key
 
 _COUNTRIES = (
@@ -48,6 +49,14 @@ def is_known_place(name: str) -> bool:
 
 def is_country(name: str) -> bool:
     return name_key(name) in _countries()
+
+
+def is_nationality(word: str) -> bool:
+    """Whether a word, in lower case, is one such as "russian", "iraqi" or "french"."""
+    if not word.endswith(("an", "ish", "ese", "i", "nch", "tch", "iss")):
+        return False
+    stems = (word[:-1], word[:-3], word[:-3] + "e", word + "y", word + "istan")
+    return parts_of_speech().get(word.title()) == "JJ" or not _countries().isdisjoint(stems)
 
 
 @cache

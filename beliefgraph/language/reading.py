@@ -1,6 +1,5 @@
 """From a report's text to its claims."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 
@@ -8,46 +7,47 @@ from beliefgraph.language.answers import LIKELY, Parse
 from beliefgraph.language.attribution import Speaker, supersedes
 from beliefgraph.language.claims import QUESTIONS, Answer, Claim
 from beliefgraph.language.dates import name_period, resolve_time
-from beliefgraph.language.discourse import Discourse, Utterance
+from beliefgraph.language.discourse import LONGEST_QUOTATION, Discourse, Utterance
+from beliefgraph.language.lexicon import parts_of_speech
+from beliefgraph.language.phrases import Kind, Sentence
 from beliefgraph.language.tagging import tag_words
 
-# A quotation mark that stays open for more sentences than this was a slip.
-LONGEST_QUOTATION = 12
-
-_QUOTATION_MARK = re.compile(r'\u201c|\u201d|(?<!\d)"|"(?![\sx])')
-_QUOTED = re.compile(r'["\u201c][^"\u201c\u201d]*["\u201d]?\W*')
+_LINKS = {"where": "at ", "why": "because of ", "how": "by "}
 
 
 def read_claims(text: str, time: datetime | None) -> Iterator[Claim]:
     """Yield one claim for each sentence, in order. `time` is when the text was reported."""
     speaker: Speaker | None = None
     for passage in _passages(Discourse(time).read(text)):
-        words = text[passage[0].parse.sentence.offset : _end(passage[-1])]
+        first = passage[0].parse.sentence
         sources = [utterance for utterance in passage if utterance.attributed]
         if sources:
-            speaker = sources[-1 if words[0] in '"\u201c' else 0].speaker
-        elif not _QUOTED.fullmatch(words):
-            speaker = None  # A bare quotation goes on with the speaker before it.
+            speaker = sources[-1 if first.is_quoted(0) else 0].speaker
+        elif not all(_is_all_quoted(utterance.parse.sentence) for utterance in passage):
+            speaker = None  # But a bare quotation goes on with the speaker before it.
         for utterance in passage:
             yield _claim(utterance, speaker, time)
 
 
-def _end(utterance: Utterance) -> int:
-    return utterance.parse.sentence.offset + len(utterance.parse.sentence.text)
+def _is_all_quoted(sentence: Sentence) -> bool:
+    return all(p.kind is Kind.STOP or sentence.is_quoted(p.start) for p in sentence.phrases)
 
 
 def _passages(utterances: Iterable[Utterance]) -> Iterator[list[Utterance]]:
     """Group the sentences that one quotation runs through, since they share a speaker."""
     passage: list[Utterance] = []
     for utterance in utterances:
-        text = utterance.parse.sentence.text
-        if passage and (text[0] in '"\u201c' or len(passage) == LONGEST_QUOTATION):
-            # Each paragraph of a long quotation opens with a mark, and only the last closes.
-            yield from [passage] if len(passage) < LONGEST_QUOTATION else ([u] for u in passage)
+        # Each paragraph of a long quotation opens with a mark, and only the last closes.
+        if passage and not utterance.continues:
+            yield passage
             passage = []
-        is_open = bool(passage) ^ bool(len(_QUOTATION_MARK.findall(text)) % 2)
         passage.append(utterance)
-        if not is_open:
+        if len(passage) > LONGEST_QUOTATION:
+            for unquoted in passage:
+                unquoted.parse.sentence.quotations.clear()
+                yield [unquoted]
+            passage = []
+        elif not utterance.left_open:
             yield passage
             passage = []
     yield from ([utterance] for utterance in passage)
@@ -78,14 +78,19 @@ def _resolved(parse: Parse) -> str | None:
         definite = referent.proper and parse.sentence.phrases[at].words[0].start == start
         definite = definite and text[start : start + 4].lower() == "the "
         if (pronoun or definite) and referent.name not in named and referent.name not in text:
-            name = referent.name
-            if not referent.proper:
-                common = name[0].lower() + name[1:] if name[1:].islower() else name
-                name = f"{'The' if text[start].isupper() else 'the'} {common}"
-            pieces += [text[done:start], name]
+            name = referent.name if referent.proper else _definite(referent.name, text[start])
+            pieces += [text[done:start], name.upper() if text.isupper() else name]
             done = end
         named.add(referent.name)
     return "".join(pieces) + text[done:] if pieces else None
+
+
+def _definite(name: str, replaced: str) -> str:
+    """Return "the dock workers" for "Dock workers", with a capital if `replaced` is one."""
+    name = name[0].lower() + name[1:] if name[1:].islower() else name
+    if parts_of_speech().get(name.split()[0].lower()) not in ("DT", "PRP$", "IN"):
+        name = f"the {name}"
+    return name[0].upper() + name[1:] if replaced.isupper() else name
 
 
 def claim_from_answers(answers: Mapping[str, Sequence[str]], time: datetime | None) -> Claim:
@@ -101,9 +106,6 @@ def claim_from_answers(answers: Mapping[str, Sequence[str]], time: datetime | No
         linked = tag_words(words)[0].tag in ("IN", "TO", "RB")
         parts.append(words if linked or not parts else _LINKS.get(question, "") + words)
     return Claim(" ".join(parts), time=time, answers=given)
-
-
-_LINKS = {"where": "at ", "why": "because of ", "how": "by "}
 
 
 def _given(question: str, words: str, time: datetime | None) -> Answer:

@@ -104,7 +104,9 @@ def _blocks(text: str) -> Iterator[tuple[int, int, bool]]:
 def _wrapped_onto(above: str, line: str) -> bool:
     """Whether what looks like a list marker is only a number or dash that wrapping put first."""
     above = above.rstrip()
-    full = NARROWEST_WRAP <= len(above) <= WIDEST_WRAP and above[-1] not in ".:!?"
+    full = NARROWEST_WRAP <= len(above) <= WIDEST_WRAP and (
+        above[-1] not in ".:!?" or above[:-1].rpartition(" ")[2].lower() in _BEFORE_A_NUMBER
+    )
     return full and line[0] not in "*\u2022 " and not line.startswith(("1.", "1)", "- "))
 
 

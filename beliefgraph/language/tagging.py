@@ -14,11 +14,12 @@ from beliefgraph.language.lexicon import (
     PLACE_PREFIXES,
     PLACES,
     ROLES,
+    names_people,
     parts_of_speech,
     present_tense,
     word_set,
 )
-from beliefgraph.language.places import is_known_place
+from beliefgraph.language.places import is_known_place, is_nationality
 
 NOUNS = word_set("NN NNS NNP")
 FINITE = word_set("VBD VBZ VBP MD")
@@ -33,6 +34,8 @@ _AFTER_A_NOUN = word_set("IN TO WP WDT VBZ VBP MD .")
 _JOIN_HEADLINES = word_set(": as after because while when that but")
 _COMPASS = word_set("north south east west")
 _NAME_JOINS = word_set("de del la al el bin ibn van von der da di du le")
+_ALSO_PAST = word_set("shot hit set cut shut put spread hurt burst")
+_CLOSED = word_set("DT PRP PRP$ IN TO CC WP WDT WRB EX")
 _SIMPLER = {"NNPS": "NNP", "JJR": "JJ", "JJS": "JJ", "RBR": "RB", "RBS": "RB", "PDT": "DT"} | (
     dict.fromkeys(["FW", "UH", "SYM", "LS"], "NN")
 )
@@ -80,7 +83,13 @@ def tag_words(sentence: str, start: int = 0, names: Container[str] = ()) -> list
             word.tag = likeliest_tag(word.text, caseless or opening)
             if word.tag in NOUNS and word.text[0].isupper() and word.lower in names:
                 word.tag = "NNP"
-        opening = word.tag in ('"', ":", "-") or (opening and word.tag in ("(", "POS"))
+        opens_quote = word.text == "'" and sentence[word.start - 1 : word.start].isspace()
+        opening = (
+            word.tag in ('"', ":", "-", ".")
+            or opens_quote
+            or (opening and word.tag in ("(", "POS"))
+        )
+        opening = opening or (word.tag == ")" and words[0].tag == "(")
     _join_names(words, caseless)
     _apply_context(words)
     for part in _parts(words):
@@ -103,10 +112,9 @@ def _words(sentence: str, start: int) -> Iterator[Word]:
 
 def _is_caseless(words: list[Word]) -> bool:
     """Whether capitals say nothing here, as in a wire message or a headline in title case."""
-    long = [word.text for word in words if len(word.text) > 3 and word.text.isalpha()]
-    if any(text.islower() and text not in ("with", "from", "into", "over") for text in long):
-        return False
-    return not any(word.text.islower() and word.lower in AUXILIARIES for word in words)
+    tags = parts_of_speech()
+    lower = (word.text for word in words if word.text.islower() and word.text.isalpha())
+    return all(tags.get(text) in _CLOSED or text in ("up", "out") for text in lower)
 
 
 @lru_cache(maxsize=1 << 15)
@@ -116,17 +124,20 @@ def likeliest_tag(text: str, caseless: bool) -> str:
         return _mark(lower)
     if text.lstrip("$\u00a3\u20ac")[:1].isdigit():
         return "JJ" if "-" in text and text[-1].isalpha() else "CD"
+    if lower.partition("-")[0] in _NAME_JOINS and "-" in text and not text.islower():
+        return "NNP"
     stressed = text.isupper() and len(text) > 4 and tags.get(lower, "").startswith(("VB", "RB"))
-    if text[0].isupper() and text != "I" and not (caseless or stressed):
+    closed = text.istitle() and tags.get(lower) in _CLOSED and (len(text) > 1 or text == "I")
+    if text[0].isupper() and not (caseless or stressed or closed):
         return "NNP"
     if text == "US" or (text[0].isupper() and lower.rstrip(".") in ROLES and text[-1] == "."):
         return "NNP"
     if lower.endswith(("ers", "ors")) and lower not in tags and present_tense(lower[:-3]):
         return "NNS"
-    if text[0].isupper() and _is_name_first(text, lower):
+    if text[0].isupper() and (is_nationality(lower) or _is_name_first(text, lower)):
         return "NNP"
     tag = tags.get(lower) or _by_shape(lower)
-    if text[0].isupper() and not tag:
+    if text[0].isupper() and not tag and not ("-" in text and text[1:].islower()):
         return "NNP"
     if not tag or (tag.startswith("NNP") and not text[0].isupper()):
         return "NNS" if lower.endswith("s") else "NN"
@@ -177,6 +188,8 @@ def _join_names(words: list[Word], caseless: bool) -> None:
     if caseless:
         for at in range(1, len(words)):
             word, before = words[at], words[at - 1]
+            if word.lower in ("said", "says", "told"):
+                _join_speaker(words, at)
             if word.lower in BODIES or word.lower in PLACES:
                 _join_backwards(words, at)
             elif before.lower in ROLES and word.lower not in ROLES:
@@ -190,26 +203,38 @@ def _opens_name(word: Word, caseless: bool) -> bool:
         return True
     titled = parts_of_speech().get(word.lower.title())
     if caseless:
-        unlisted = word.lower + "s" not in parts_of_speech() and word.lower not in ROLES
-        return word.tag == "NN" and titled == "NNP" and unlisted
-    return word.tag in ("NN", "VB", "MD") or (word.tag == "JJ" and titled != "JJ")
+        unlisted = word.lower + "s" not in parts_of_speech() and not names_people(word.lower)
+        return word.tag in NOUNS and word.lower[-1] != "s" and titled == "NNP" and unlisted
+    if word.tag in _CLOSED or word.tag == "RB":
+        return False
+    return titled == "NNP" or word.tag in ("NN", "VB", "MD") or (word.tag == "JJ" and not titled)
 
 
 def _join_person(after_title: list[Word]) -> None:
     """Make a name of the common words in "SPOKESMAN MARK STONE"."""
     tags = parts_of_speech()
-    name = list(takewhile(lambda word: word.tag in (*NOUNS, "JJ", "VB"), after_title))
+    name = list(takewhile(lambda word: word.tag in (*NOUNS, "JJ", "VB", "MD"), after_title))
     listed = all(word.tag == "NNP" or tags.get(word.lower.title()) == "NNP" for word in name)
     if 1 < len(name) < 4 and listed and name[-1].tag != "NNS":
         for word in name:
             word.tag = "NNP"
 
 
+def _join_speaker(words: list[Word], said: int) -> None:
+    """Make a name of two common words that stand alone beside "SAID": "MARK STONE SAID"."""
+    padded = [_EDGE] * 3 + words + [_EDGE] * 3
+    for before, first, last, after in (padded[said : said + 4], padded[said + 3 : said + 7]):
+        alone = {before.tag, after.tag} - {words[said].tag} <= {"", ",", '"', "."}
+        if alone and last.lower not in BODIES and not names_people(last.lower):
+            _join_person([first, last])
+
+
 def _join_backwards(words: list[Word], head: int) -> None:
     """Make one name of "MARTI NATIONAL LIBERATION FRONT", if a name stands before its head."""
     for first in range(head - 1, max(head - 5, -1), -1):
         if words[first].tag == "NNP":
-            if first == head - 1 or words[head].lower in BODIES:
+            adjacent = first == head - 1 and not is_nationality(words[first].lower)
+            if adjacent or words[head].lower in BODIES:
                 for word in words[first : head + 1]:
                     word.tag = "NNP"
             return
@@ -224,6 +249,10 @@ def _apply_context(words: list[Word]) -> None:
         if word.tag == "POS":
             word.tag = _apostrophe(before, word, quoted)
             quoted ^= word.tag == '"' and word.text == "'"
+        elif word.lower in _ALSO_PAST and before.lower in AUXILIARIES and before.lower not in DO:
+            word.tag = "VBN"
+        elif word.lower in _ALSO_PAST and before.tag in NOUNS and after.tag in _OBJECT_STARTS:
+            word.tag = "VBD"
         elif word.tag in ("NN", "NNS"):
             word.tag = _noun_in_context(earlier, before, word, after)
         elif word.tag.startswith("VB") and word.lower not in AUXILIARIES:
