@@ -38,24 +38,18 @@ def link_tables(if_true: Floats, if_false: Floats) -> Floats:
 
 def log_sum(table: Floats, axis: int = 0) -> Floats:
     """Return the logarithm of the sum of the exponentials along an axis."""
-    total: Floats
     if table.size < _MANY:
-        total = np.logaddexp.reduce(table, axis=axis)
-    else:
-        largest = table.max(axis, keepdims=True, initial=_LOWEST)
-        total = np.log(np.exp(table - largest).sum(axis)) + largest.squeeze(axis)
-    return total
+        return np.asarray(np.logaddexp.reduce(table, axis=axis))
+    largest = table.max(axis, keepdims=True, initial=_LOWEST)
+    return np.asarray(np.log(np.exp(table - largest).sum(axis)) + largest.squeeze(axis))
 
 
 def log_add(first: Floats, second: Floats) -> Floats:
     """Return the logarithm of the sum of two exponentials."""
-    total: Floats
     if first.size < _MANY:
-        total = np.logaddexp(first, second)
-    else:
-        larger = np.maximum(first, second)
-        total = larger + np.log1p(np.exp(np.minimum(first, second) - np.maximum(larger, _LOWEST)))
-    return total
+        return np.asarray(np.logaddexp(first, second))
+    larger, smaller = np.maximum(first, second), np.minimum(first, second)
+    return np.asarray(larger + np.log1p(np.exp(smaller - np.maximum(larger, _LOWEST))))
 
 
 def to_commonalities(log_masses: Floats) -> Floats:

@@ -9,13 +9,17 @@ from numpy.typing import ArrayLike
 
 from beliefgraph.reasoning.belief import gates
 from beliefgraph.reasoning.belief.graph import BeliefNetwork
-from beliefgraph.reasoning.belief.region import MAX_CELLS, Region
+from beliefgraph.reasoning.belief.region import Region
 from beliefgraph.reasoning.belief.sampling import estimate
 from beliefgraph.reasoning.belief.shared import eliminate
 from beliefgraph.reasoning.belief.terms import Term, Weights, bind, hear_private
 from beliefgraph.reasoning.belief.weights import Floats
 
 Pair = tuple[float, float]
+
+# Scenarios are eliminated in batches no larger than this, which bounds the memory.
+_BATCH_CELLS = 2**23
+_BATCH_SCENARIOS = 2**12
 
 
 class Fused(NamedTuple):
@@ -86,7 +90,7 @@ def solve(region: Region, terms: Sequence[Term]) -> tuple[Floats, Floats]:
             estimate([term.only(slice(s, s + 1)) for term in terms]) for s in range(scenarios)
         ]
         return np.hstack([each for each, _ in results]), np.array([each for _, each in results])
-    step = math.ceil(MAX_CELLS / region.plan.cells)
+    step = min(math.ceil(_BATCH_CELLS / region.plan.cells), _BATCH_SCENARIOS)
     parts = [
         eliminate([term.only(slice(start, start + step)) for term in terms], region.plan.order)
         for start in range(0, scenarios, step)

@@ -1,19 +1,22 @@
 """Estimated weights, for a node whose indicators are too entangled to eliminate.
 
 A particle filter gives the nodes their states one at a time. Each particle branches into all
-three states, and the branches are thinned without bias or duplicates (Fearnhead and Clifford
-2003), so the estimate is exact whenever the particles can hold every likely combination.
+three states. Branches with the same future are merged, and the rest are thinned without bias or
+duplicates (Fearnhead and Clifford 2003), so nothing is lost while the particles can hold every
+combination that matters.
 
 Thinning looks ahead, so that conflict further on does not waste the particles. It keeps a share
-for each state of the target, which keeps both sides of a dispute and measures even a tiny unknown
-mass, and a share that does not look ahead, in case the outlook misleads.
+for each commonality of the target, which keeps both sides of a dispute and measures even a tiny
+unknown mass, and a share that does not look ahead, in case the outlook misleads.
 """
 
 from collections.abc import Sequence
 from functools import partial, reduce
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from beliefgraph.reasoning.belief import gates
 from beliefgraph.reasoning.belief.outlook import IMPOSSIBLE, Outlook, outlooks
@@ -30,6 +33,13 @@ PARTICLES = (2**10, 2**12, 2**14, 2**16)
 # No further attempt is made whose runs would each pass more particles than this along links.
 MAX_WORK = 2**24
 SEED = 1976
+# One view of what lies ahead for each of the target's commonalities, and one that is blind.
+_VIEWS = 4
+# An odd multiplier that scatters bits well: 2^64 over the golden ratio.
+_SCATTER = np.uint64(0x9E3779B97F4A7C15)
+
+# Hashes of what nodes have heard. Particles whose marks add up the same have the same future.
+Marks = NDArray[np.uint64]
 
 
 class _Prepared(NamedTuple):
@@ -49,16 +59,20 @@ class _Listening(NamedTuple):
 
     heard: Floats
     promise: Floats
+    mark: Marks
     rows: Codes
 
 
 def estimate(terms: Sequence[Term]) -> tuple[Floats, float]:
     """Return the commonalities of the last term's node in one scenario, and its masses' error."""
-    prepared = _prepare(terms)
+    position = {term.node: at for at, term in enumerate(terms)}
+    terms = [_by_source(term, position) for term in terms]
+    # Each run follows another lap's outlook, so one that misleads shows up as disagreement.
+    plans = [_prepare(terms, lap, position) for lap in islice(outlooks(terms), RUNS)]
     links = sum(len(term.sources) for term in terms)
     random = np.random.default_rng(SEED)
     for particles in PARTICLES:
-        runs = np.column_stack([_run(prepared, particles, random) for _ in range(RUNS)])
+        runs = np.column_stack([_run(plan, particles, random) for plan in plans])
         error = _error(runs)
         if error <= TOLERANCE or 4 * particles * links > MAX_WORK:
             break
@@ -74,11 +88,11 @@ def _error(runs: Floats) -> float:
     return min(max(STANDARD_ERRORS * spread, 1e-6), 1.0)
 
 
-def _prepare(terms: Sequence[Term]) -> list[_Prepared]:
-    position = {term.node: at for at, term in enumerate(terms)}
-    ordered = [_by_source(term, position) for term in terms]
+def _prepare(
+    terms: Sequence[Term], lap: list[Outlook], position: dict[int, int]
+) -> list[_Prepared]:
     prepared: list[_Prepared] = []
-    for at, (term, outlook) in enumerate(zip(ordered, outlooks(ordered), strict=True)):
+    for at, (term, outlook) in enumerate(zip(terms, lap, strict=True)):
         later = gates.hear_after(term.combine, outlook.passed) if term.sources else outlook.passed
         # The fourth view takes later links as absent, and the nodes ahead as indifferent.
         blind = np.broadcast_to(gates.nothing_yet(term.combine)[:, None], (3, len(term.sources), 1))
@@ -101,53 +115,70 @@ def _by_source(term: Term, position: dict[int, int]) -> Term:
 
 def _run(prepared: Sequence[_Prepared], particles: int, random: np.random.Generator) -> Floats:
     """Return one unbiased estimate of the target's masses, not normalised."""
-    weight, promise = np.zeros(1), np.zeros((4, 1))
+    weight, promise, mark = np.zeros(1), np.zeros((_VIEWS, 1)), np.zeros((1, 1), np.uint64)
     listening: dict[int, _Listening] = {}
+    blank = (promise, mark)
 
     def take(at: int) -> _Listening:
-        fresh = _Listening(
-            prepared[at].term.heard, np.zeros((4, 1)), np.zeros(len(weight), np.intp)
-        )
-        return listening.pop(at, fresh)
+        first = _Listening(prepared[at].term.heard, *blank, np.zeros(len(weight), np.intp))
+        return listening.pop(at, first)
 
     for at, (term, _, _, links_out) in enumerate(prepared):
         node = take(at)
         branches = weight + term.masses(node.heard).take(node.rows, axis=1)
         if not links_out:
             break
-        hopes = np.repeat((promise - node.promise.take(node.rows, axis=1))[:, None], 3, axis=1)
+        promises = np.repeat((promise - node.promise.take(node.rows, axis=1))[:, None], 3, axis=1)
+        marks = np.repeat(mark - node.mark.take(node.rows, axis=1), 3, axis=0)
         told = {}
         for child, link in links_out:
             before = take(child)
-            heard, hope = _pass_on(prepared[child], link, before.heard)
-            hopes += (hope - before.promise[:, None]).take(before.rows, axis=2)
-            told[child] = _Listening(heard, hope, before.rows)
-        kept, chance = _thin((hopes + branches).reshape(4, -1), particles, random)
+            after = told[child] = _pass_on(prepared[child], link, before)
+            promises += (after.promise - before.promise[:, None]).take(before.rows, axis=2)
+            marks += (after.mark[0] - before.mark).take(before.rows, axis=1)
+        branches, promises = _merge(branches.ravel(), marks.ravel()), promises.reshape(_VIEWS, -1)
+        kept, chance = _thin(promises + branches, particles, random)
         state, parent = np.divmod(kept, len(weight))
-        weight, promise = branches.take(kept) - chance, hopes.reshape(4, -1).take(kept, axis=1)
+        weight, promise, mark = branches[kept] - chance, promises[:, kept], marks.take(kept)[None]
         for other, each in listening.items():
             listening[other] = each._replace(rows=each.rows.take(parent))
         for child, each in told.items():
-            listening[child] = _rows_in_use(
-                each, state * each.heard.shape[2] + each.rows.take(parent)
-            )
+            listening[child] = _keep(each, state * each.heard.shape[2] + each.rows.take(parent))
     return gates.log_sum(branches, axis=1)
 
 
-def _pass_on(child: _Prepared, link: int, heard: Floats) -> tuple[Floats, Floats]:
-    """Return what a node has heard after one more link, and its promise, by [.., state, row]."""
+def _pass_on(child: _Prepared, link: int, before: _Listening) -> _Listening:
+    """Return a node after one more link, with an axis before its rows for the source's state."""
     term, outlook, later, _ = child
-    heard = gates.join(term.combine, heard[:, None], term.tables[:, :, link])
+    heard = gates.join(term.combine, before.heard[:, None], term.tables[:, :, link])
     expected = gates.join(term.combine, heard[:, None], later[:, link, :, None, None])
     promise = gates.log_sum(term.masses(expected) + outlook.ahead[..., None, None])
-    return heard, np.maximum(promise, IMPOSSIBLE)
+    mark = np.full((1, *heard.shape[1:]), term.node + 1, np.uint64) * _SCATTER
+    for bits in (*heard.view(np.uint64), np.uint64(0)):
+        mark = (mark ^ bits ^ ((mark ^ bits) >> np.uint64(32))) * _SCATTER
+    return _Listening(heard, np.maximum(promise, IMPOSSIBLE), mark, before.rows)
 
 
-def _rows_in_use(node: _Listening, rows: Codes) -> _Listening:
+def _keep(node: _Listening, rows: Codes) -> _Listening:
+    """Return a node from `_pass_on` with only the rows that particles now use."""
     used = np.bincount(rows) > 0
     kept = np.flatnonzero(used)
-    heard, promise = (table.reshape(len(table), -1).take(kept, axis=1) for table in node[:2])
-    return _Listening(heard, promise, (np.cumsum(used) - 1).take(rows))
+    return _Listening(
+        node.heard.reshape(3, -1).take(kept, axis=1),
+        node.promise.reshape(_VIEWS, -1).take(kept, axis=1),
+        node.mark.reshape(1, -1).take(kept, axis=1),
+        (np.cumsum(used) - 1).take(rows),
+    )
+
+
+def _merge(weights: Floats, marks: Marks) -> Floats:
+    """Give all the weight of the branches that share a mark to the last of them."""
+    order = np.argsort(marks)
+    ranked = marks.take(order)
+    starts = np.flatnonzero(np.append(True, ranked[1:] != ranked[:-1]))
+    merged = np.full_like(weights, -np.inf)
+    merged[np.maximum.reduceat(order, starts)] = np.logaddexp.reduceat(weights.take(order), starts)
+    return merged
 
 
 def _thin(scores: Floats, particles: int, random: np.random.Generator) -> tuple[Codes, Floats]:

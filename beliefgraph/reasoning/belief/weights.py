@@ -1,6 +1,6 @@
 """Evidence on one hypothesis, as two weights that add under Dempster's rule (Shafer 1976, ch. 5).
 
-Every function but `verdict` and `fuse` takes plain floats or arrays, and broadcasts.
+A parameter of type `ArrayLike` takes a plain float too, and broadcasts.
 """
 
 from typing import Literal, NamedTuple
@@ -103,11 +103,13 @@ def fuse(
 
     The first four arguments run in parallel, one entry per item. Codes count from 0.
     """
-    voices = strongest(hypothesis, origin, weight_for, weight_against)
-    return (
-        np.bincount(voices.node, voices.weight_for, hypotheses).astype(np.float64, copy=False),
-        np.bincount(voices.node, voices.weight_against, hypotheses).astype(np.float64, copy=False),
+    nodes = np.asarray(hypothesis, np.intp)
+    speaker = _speakers(nodes, np.asarray(origin, np.intp))
+    total_for, total_against = (
+        np.bincount(nodes, _largest(speaker, weight), hypotheses).astype(np.float64, copy=False)
+        for weight in (weight_for, weight_against)
     )
+    return total_for, total_against
 
 
 def strongest(
@@ -115,9 +117,28 @@ def strongest(
 ) -> Voices:
     """Return each origin's largest weights on each hypothesis (Denoeux's cautious rule)."""
     nodes, origins = np.asarray(hypothesis, np.intp), np.asarray(origin, np.intp)
-    pairs, voice = np.unique(nodes * (origins.max(initial=0) + 1) + origins, return_inverse=True)
-    largest_for, largest_against = np.zeros((2, len(pairs)))
-    np.maximum.at(largest_for, voice, np.asarray(weight_for, np.float64))
-    np.maximum.at(largest_against, voice, np.asarray(weight_against, np.float64))
-    node, speaker = np.divmod(pairs, origins.max(initial=0) + 1)
-    return Voices(node, speaker, largest_for, largest_against)
+    speaker = _speakers(nodes, origins)
+    kept = np.flatnonzero(speaker == np.arange(len(speaker)))
+    pro, con = (_largest(speaker, weight)[kept] for weight in (weight_for, weight_against))
+    return Voices(nodes[kept], origins[kept], pro, con)
+
+
+def _speakers(nodes: Codes, origins: Codes) -> Codes:
+    """Return for each item the one item that speaks for its origin on its hypothesis."""
+    any_item = np.empty(origins.max(initial=0) + 1, np.intp)
+    any_item[origins] = np.arange(len(origins))
+    speaker = any_item.take(origins)
+    # Most origins speak of one hypothesis, so only the items on their others need sorting.
+    rest = np.flatnonzero(nodes.take(speaker) != nodes)
+    pairs, pair = np.unique(nodes[rest] * len(any_item) + origins[rest], return_inverse=True)
+    any_item = np.empty(len(pairs), np.intp)
+    any_item[pair] = rest
+    speaker[rest] = any_item[pair]
+    return speaker
+
+
+def _largest(speaker: Codes, weight: ArrayLike) -> Floats:
+    """Return the largest weight of each group of items at its speaker, and 0 at the others."""
+    largest = np.zeros(len(speaker))
+    np.maximum.at(largest, speaker, np.asarray(weight, np.float64))
+    return largest

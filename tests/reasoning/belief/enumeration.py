@@ -8,7 +8,7 @@ from decimal import Decimal, localcontext
 import numpy as np
 
 from beliefgraph.reasoning.belief.graph import BeliefNetwork, Link
-from beliefgraph.reasoning.belief.propagate import propagate
+from beliefgraph.reasoning.belief.propagate import own_tables, weigh
 from beliefgraph.reasoning.belief.weights import masses
 
 ONE = Decimal(1)
@@ -78,11 +78,26 @@ def random_network(rng, nodes, density=0.5, kinds=("fuse", "fuse", "all", "any")
     return BeliefNetwork(rng.choice(kinds, nodes).tolist(), links)
 
 
+def dense_network(rng, nodes, density, kinds=("fuse",)):
+    """Return a network in which every node feeds the last."""
+    pairs = [pair for pair in itertools.combinations(range(nodes), 2) if rng.random() < density]
+    linked = {source for source, _ in pairs}
+    pairs += [(source, nodes - 1) for source in range(nodes - 1) if source not in linked]
+    links = [Link(*pair, rng.uniform(0.1, 0.7), rng.uniform(-0.7, 0.1)) for pair in pairs]
+    return BeliefNetwork(rng.choice(kinds, nodes).tolist(), links)
+
+
 def random_evidence(rng, nodes, scale=1.0):
     """Return own weights for and against, a third of them 0."""
     return rng.exponential(scale, (2, nodes)) * (rng.random((2, nodes)) < 0.67)
 
 
 def masses_at(network, target, own_for, own_against):
-    fused = propagate(network, own_for, own_against)
-    return np.array(masses(fused.weight_for[target], fused.weight_against[target]))
+    """Return the target's masses as the product computes them, skipping nodes it does not need."""
+    own, fused = dict(enumerate(own_tables(own_for, own_against))), {}
+    heads = [target]
+    for head in heads:
+        heads.extend(network.region(head).inputs)
+    for head in reversed(heads):
+        fused[head], _ = weigh(network, head, own, fused)
+    return np.array(masses(*fused[target][:2, 0]))
