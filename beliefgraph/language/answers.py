@@ -122,13 +122,27 @@ class Parse:
                     return self.mention(at)
             if phrase.kind is not Kind.PREPOSITION:
                 break
+        # Words that begin or end a quotation take the mark that pairs with the one they hold.
+        for opens, closes in self.sentence.quotations:
+            if opens + 1 == start and closes < end:
+                start = opens
+            elif start <= opens and end < closes <= end + 2:
+                end = closes
         return self._words(start, end)
 
     def nouns(self, start: int, end: int) -> Iterator[tuple[Answer, Referent]]:
         """Yield the things that some words name: two for "Ana Ruiz and a driver at the gate"."""
         phrases, first = self.sentence.phrases, True
         for at, mention in self.mentions.items():
-            if start < phrases[at].end and phrases[at].start < end:
+            # Whoever tells of an event has no part in it, unless a group is owning up.
+            owns_up = mention.referent.sort is not Sort.PERSON and not (
+                at and phrases[at - 1].finite
+            )
+            if (
+                start < phrases[at].end
+                and phrases[at].start < end
+                and (at in self.content or owns_up)
+            ):
                 link = "" if first else phrases[at - 1].lower
                 if (link == "of" and mention.referent.proper) or link in ("", ",", "and", "or"):
                     yield self._noun(at), mention.referent

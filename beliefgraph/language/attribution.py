@@ -49,18 +49,22 @@ _CORRECTION = re.compile(
     rf"|takes? back|took back|contrary to|correction to) (?:\w+ ){{0,2}}?(?:{_EARLIER}|his|her|its"
     rf"|their|my|our) (?:\w+ ){{0,2}}?{_CLAIM}\b|\bcorrect(?:s|ed|ing) (?:him|her|it|my)self\b"
     rf"|\b{_EARLIER} {_CLAIM}\b[^.;]{{0,80}}? (?:was|were|is|are) (?:wrong|mistaken|incorrect|false"
-    rf"|inaccurate|untrue|in error|a mistake|an error)\b|\bcontrary to what (?:i|we|he|she) \b"
+    rf"|inaccurate|untrue|in error|a mistake|an error)\b|\bcontrary to what (?:i|we|he|she)\b"
     rf"|\b(?:i|we|he|she|they) (?:was|were|had been) (?:wrong|mistaken)\b|\bafter all\b(?! \w)"
 )
-_ENDING = re.compile(
-    r"\b(?:no longer|call(?:s|ed)? (?:\w+ ){0,3}?off|(?<!-)end(?:ed|s)(?! (?:without|in|of)\b(?! \w*\d))"
-    r"|lift(?:s|ed) (?:\w+ ){0,3}(?:ban|blockade|curfew|sanctions|embargo|siege|restrictions|warning"
-    r"|alert|lockdown|state of)|ceased|reopened|re-opened|reopens|resumed|resumes|(?:come|came|comes|brought) to an end"
-    r"|(?:is|are|was|were|'s)(?: now| finally| officially| all)? over(?= *(?:[^\w\s$]|$|and\b|now\b"
-    r"|after\b|as\b))|(?:returned|returns?|back|gone back) (?:to|at) (?:work|normal)"
-    r"|(?:been|was|were|is|are)(?: now| fully)? (?:restored|resolved|settled|cancell?ed|rescinded"
-    r"|revoked|lifted(?! (?:from|onto|into|above))|extinguished)|(?:has|have)(?: now)? (?:stopped|finished)(?! *\w))\b(?! up\b)"
+_MEASURE = r"(?:ban|blockade|curfew|sanctions|embargo|siege|restrictions|warning|alert|lockdown)"
+_ENDINGS = (
+    r"no longer|ceased|re-?open(?:ed|s)|resume[ds]|call(?:s|ed)? (?:\w+ ){0,3}?off",
+    r"(?<!-)end(?:ed|s)(?! (?:without|in|of)\b(?! \w*\d))|(?:comes?|came|brought) to an end",
+    rf"lift(?:s|ed) (?:\w+ ){{0,3}}(?:{_MEASURE}|state of)",
+    r"(?:is|are|was|were|'s)(?: now| finally| officially| all)? over"
+    r"(?= *(?:[^\w\s$]|$|(?:and|now|after|as)\b))",
+    r"(?:returned|returns?|back) (?:to|at) (?:work|normal)",
+    r"(?:been|was|were|is|are)(?: now| fully)? (?:restored|resolved|settled|cancell?ed|rescinded"
+    r"|revoked|extinguished|lifted(?! (?:from|onto|into|above)))",
+    r"(?:has|have)(?: now)? (?:stopped|finished)(?! *\w)",
 )
+_ENDING = re.compile(rf"\b(?:{'|'.join(_ENDINGS)})\b(?! up\b)")
 _ANY_MORE = re.compile(r"(?:\bnot|n't)\b[^.;]{0,60}\bany ?(?:more|longer)\b")
 _NOT_SO = re.compile(
     r"\b(?:not|never|no|nor|if|unless|whether|until|before|once|will|would|could|may|might|should"

@@ -1,8 +1,7 @@
 name: incident
 description: An attack, an accident, a strike or another violent or disruptive event.
 characteristics:
-  # What, where and when
-  event: {question: "What happened?", most: 1}
+  # Where, when and from what
   place: {question: "Where did it happen?", answer: place, most: 2}
   time: {question: "When did it happen?", answer: time, most: 1}
   duration:
@@ -32,7 +31,7 @@ characteristics:
     question: Who claimed responsibility?
     near: [claimed responsib, claims responsib, claimed credit, claimed the]
   denied_by: {question: "Who denied it?", near: [denie, deny]}
-  accused: {question: "Who was accused?", near: [accus, blame, charged, suspect]}
+  accused: {question: "Who was accused?", answer: actor, near: [accus, blame, charged, suspect]}
   attacker_count:
     question: How many attackers were there?
     answer: number
@@ -46,8 +45,8 @@ characteristics:
     most: 1
   demand: {question: "What did they demand?", near: [demand, ultimatum, calling for]}
   ransom: {question: "How much was the ransom?", answer: number, near: ransom, most: 1}
-  threat: {question: "What did they threaten to do?", near: threat, most: 1}
-  escape: {question: "Where did they flee?", near: [fled, flee, escap, withdrew], most: 1}
+  threat: {question: "What did they threaten to do?", near: threaten, most: 1}
+  escape: {question: "Where did they flee to?", answer: place, near: [fled, escap, withdrew]}
 
   # What it was aimed at
   target:
@@ -102,7 +101,7 @@ characteristics:
     answer: number
     near: [evacuat, displac, homeless]
     most: 1
-  damage: {question: "What was damaged?", near: [damag, destroy, collaps, wreck]}
+  damage: {question: "What was damaged?", answer: thing, near: [damag, destroy, collaps, wreck]}
   cost:
     question: How much did the damage cost?
     answer: number
@@ -112,12 +111,18 @@ characteristics:
   stolen: {question: "What was stolen?", near: [stole, steal, theft, loot, robb, exfiltrat]}
   disruption:
     question: What was closed or disrupted?
+    answer: thing
     near: [closed, shut, disrupt, suspend, block, cancel, halt, outage, cut off]
 
   # The response
   responders:
     question: Who responded at the scene?
+    answer: actor
     near: [respond, rescue, scene, firefight, emergency]
   arrested: {question: "Who was arrested?", answer: people, near: [arrest, detain, captur, custody]}
-  investigator: {question: "Who is investigating?", near: [investigat, inquiry, probe], most: 2}
+  investigator:
+    question: Who is investigating?
+    answer: actor
+    near: [investigat, inquiry, probe]
+    most: 2
   treated_at: {question: "Where were the injured taken?", near: [hospital, clinic], most: 1}

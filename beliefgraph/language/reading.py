@@ -1,6 +1,7 @@
 """From a report's text to its claims."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from beliefgraph.language.answers import LIKELY, Parse
@@ -10,6 +11,7 @@ from beliefgraph.language.dates import name_period, resolve_time
 from beliefgraph.language.discourse import LONGEST_QUOTATION, Discourse, Utterance
 from beliefgraph.language.lexicon import parts_of_speech
 from beliefgraph.language.phrases import Kind, Sentence
+from beliefgraph.language.sentences import MAX_SENTENCE
 from beliefgraph.language.tagging import tag_words
 
 _LINKS = {"where": "at ", "why": "because of ", "how": "by "}
@@ -120,4 +122,5 @@ def _given(question: str, words: str, time: datetime | None) -> Answer:
 
 def read_statement(text: str) -> Claim:
     """Read a hypothesis's statement as one claim."""
-    return _claim(Discourse(None).read_sentence(text), None, None)
+    claim = _claim(Discourse(None).read_sentence(text[:MAX_SENTENCE]), None, None)
+    return replace(claim, text=text, span=(0, len(text)))

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime
 from heapq import nlargest
 from importlib.resources import files
 from itertools import chain, islice, product
+from math import log2
 from operator import itemgetter
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -27,8 +29,12 @@ BUILT_IN = ("incident",)
 PASSAGE = 700
 # Each question is put to this many passages: the opening one and the nearest in meaning.
 NEAREST = 4
-# The log odds, of an answer against none, above which it is given.
-LEAST_MARGIN = 0.0
+# A reply that the model thinks less likely than this is not taken for being of the right kind.
+LEAST_SHARE = 0.01
+# Later passages tell of other events, so each doubling of the distance costs this in log odds.
+LATENESS = 4.0
+# A second answer is given only if its log odds are this near the first's.
+WIDEST_GAP = 9.0
 # With a passage, a question of this length still fits the model.
 LONGEST_QUESTION = 300
 
@@ -43,7 +49,10 @@ _SORTS: dict[str, Callable[[Referent], bool]] = {
     "person": lambda r: r.proper and not r.plural and r.sort in (Sort.PERSON, Sort.OTHER),
     "people": lambda r: r.sort in (Sort.PERSON, Sort.PEOPLE) or r.name.lower().endswith("forces"),
     "organisation": lambda r: r.sort is Sort.BODY or (r.proper and r.sort is Sort.OTHER),
-    "place": lambda r: r.sort is Sort.PLACE or (r.proper and not (r.role or r.gender)),
+    "actor": lambda r: _SORTS["people"](r) or _SORTS["organisation"](r),
+    "place": lambda r: (
+        r.sort is Sort.PLACE or (r.proper and r.sort is not Sort.BODY and not (r.role or r.gender))
+    ),
     "thing": lambda r: r.sort in (Sort.PLACE, Sort.OTHER),
 }
 
@@ -62,9 +71,9 @@ class Characteristic(BaseModel):
     question: Annotated[list[Question], BeforeValidator(_listed), Field(min_length=1)]
     """One question, or several whose answers are pooled."""
     answer: Literal[
-        "words", "person", "people", "organisation", "place", "thing", "number", "time"
+        "words", "person", "people", "organisation", "actor", "place", "thing", "number", "time"
     ] = "words"
-    """What an answer must be. A person is named, and people need not be."""
+    """What an answer must be. A person is named; an actor is people or an organisation."""
     near: Annotated[list[Question], BeforeValidator(_listed)] = []
     """The answer's sentence must hold a word that starts with one of these."""
     most: int = Field(3, ge=1)
@@ -188,22 +197,27 @@ def _fill(entry: Characteristic, passages: list[Passage]) -> list[Answer]:
     asked = list(product(entry.question, passages))
     scored: list[tuple[float, Answer]] = []
     for (_, passage), replies in zip(asked, ask([(q, p.text) for q, p in asked]), strict=True):
-        for span, _, margin in replies:
+        for span, share, margin in replies:
             sentence = passage.sentence_at(span[0])[0].sentence
-            if margin > LEAST_MARGIN and entry.is_near(sentence.text):
+            if margin > 0 and share > LEAST_SHARE and entry.is_near(sentence.text):
                 found = _of_kind(entry.answer, passage, span)
-                scored += [(margin, answer) for answer in found]
+                score = margin - LATENESS * log2(1 + sentence.offset / PASSAGE)
+                scored += [(score, answer) for answer in found]
                 if found:
                     break
-    return _distinct(answer for _, answer in sorted(scored, key=lambda s: -s[0]))[: entry.most]
+    scored.sort(key=itemgetter(0), reverse=True)
+    rivals = (answer for score, answer in scored if score > scored[0][0] - WIDEST_GAP)
+    return _distinct(rivals)[: entry.most]
 
 
 def _of_kind(kind: str, passage: Passage, span: Span) -> list[Answer]:
     if kind in _SORTS:
         return [answer for answer, referent in passage.nouns(span) if _SORTS[kind](referent)]
     answer = passage.answer(span)
-    if not answer or (kind == "number" and not _NUMBER.search(answer.name)):
+    if not answer or not answer.words:
         return []
+    if kind == "number":  # "The next ten weeks" is wanted as a length here, and not as a period.
+        return [replace(answer, name=answer.words)] if _NUMBER.search(answer.words) else []
     return [answer] if kind != "time" or any(find_times(f"in {answer.words}")) else []
 
 

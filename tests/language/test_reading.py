@@ -23,7 +23,8 @@ def last(text):
 
 @pytest.mark.parametrize("case", [str, str.upper])
 def test_a_sentence_answers_all_six(case):
-    text = "Dock workers blocked the gate at Port Averly with trucks last Tuesday because of unpaid wages."
+    text = "Dock workers blocked the gate at Port Averly with trucks last Tuesday"
+    text += " because of unpaid wages."
     assert names(last(case(text))) == {
         "who": [case("Dock workers")],
         "what": [case("blocked the gate")],
@@ -129,11 +130,12 @@ def test_given_answers_make_a_claim():
     assert not claim.answers["who"][0].proper
 
 
-WORDS = (
-    "Jan Novak Mr. the a This spokesman for of port Port said says told that , . : ? \" ' ( ) -- it "
-    "he her they is was be not to by in at on over and because according quoted as saying citing "
-    "struck used Monday 2019 5 THE ARMY (ELN) 's & who when \n İß 北京"
-).split(" ")
+WORDS = str.split(
+    "Jan Novak Mr. the a This spokesman for of port Port said says told that , . : ? \" ' ( ) -- "
+    "it he her they is was be not to by in at on over and because according quoted as saying "
+    "citing struck used Monday 2019 5 THE ARMY (ELN) 's & who when \n İß 北京",
+    " ",
+)
 
 
 @settings(derandomize=True, deadline=None, max_examples=500)
