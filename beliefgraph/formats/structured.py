@@ -89,9 +89,10 @@ def parse_json_at(text: str, start: int, name: str, first_line: int = 1) -> tupl
     except ValueError as error:
         line = first_line + text.count("\n", 0, start)
         raise LimitError(f"{name}, line {line}: a number has too many digits.") from error
-    brackets = text.count("[", start, end) + text.count("{", start, end)
-    if brackets > MAX_DEPTH and is_too_deep(value):
-        _refuse_json_structure(text, start, name, first_line)
+    if end - start > 2 * MAX_DEPTH:
+        brackets = text.count("[", start, end) + text.count("{", start, end)
+        if brackets > MAX_DEPTH and is_too_deep(value):
+            _refuse_json_structure(text, start, name, first_line)
     return value, end
 
 

@@ -2,6 +2,7 @@
 
 import os
 from functools import cache
+from importlib.util import find_spec
 from math import gcd
 from pathlib import Path
 from threading import Lock
@@ -17,20 +18,20 @@ DEFAULT_MODEL = "openai/whisper-small"
 RATE = 16_000
 """Samples a second, as Whisper was trained."""
 MAX_SECONDS = 2 * 3600
-FRAME = RATE // 20
-SILENCE = 1e-3
-"""The loudness, of a full scale of 1, under which there is nothing to hear."""
-SWING = 2.0
-"""Speech is at least this many times as loud in its syllables as between them; hum is not."""
+PAUSE_MS = 400
+"""What is kept before and after each stretch of speech, so that no soft word is cut."""
 
 _one_at_a_time = Lock()
 
 
 def transcribe(path: Path, name: str, model: str | None = None) -> str:
     """Return the words in a recording, in the language in which they were spoken."""
-    sound = _sound(path, name)
-    # Given silence or noise, Whisper makes words up.
-    text = _words(sound, model or speech_model()) if _may_be_speech(sound) else ""
+    if not all(map(find_spec, ("soundfile", "silero_vad"))):
+        raise UnavailableError(
+            f"{name}: reading voice mail needs an extra: pip install 'beliefgraph[voice]'"
+        )
+    speech = _speech_in(_sound(path, name))
+    text = _words(speech, model or speech_model()) if len(speech) else ""
     if not any(map(str.isalnum, text)):
         raise InputError(f"{name}: no speech can be heard in it.")
     return text
@@ -42,12 +43,7 @@ def speech_model() -> str:
 
 
 def _sound(path: Path, name: str) -> NDArray[np.float32]:
-    try:
-        import soundfile
-    except (ImportError, OSError) as error:
-        raise UnavailableError(
-            f"{name}: reading voice mail needs an extra: pip install 'beliefgraph[voice]'"
-        ) from error
+    import soundfile
     from scipy.signal import resample_poly
 
     try:
@@ -67,12 +63,19 @@ def _sound(path: Path, name: str) -> NDArray[np.float32]:
     return np.concatenate(minutes, dtype=np.float32)
 
 
-def _may_be_speech(sound: NDArray[np.float32]) -> bool:
-    frames = sound[: len(sound) // FRAME * FRAME].reshape(-1, FRAME)
-    if len(frames) < 5:
-        return False
-    loudness = np.sort(frames.std(axis=1))
-    return bool(loudness[-5] > max(SILENCE, SWING * loudness[len(loudness) // 10]))
+def _speech_in(sound: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Leave out silence, tones and noise: given those, Whisper makes words up."""
+    import torch
+
+    threads = torch.get_num_threads()
+    import silero_vad
+
+    # Importing it sets PyTorch to one thread.
+    torch.set_num_threads(threads)
+    stretches = silero_vad.get_speech_timestamps(
+        torch.from_numpy(sound), silero_vad.load_silero_vad(onnx=True), speech_pad_ms=PAUSE_MS
+    )
+    return np.concatenate([sound[:0], *(sound[at["start"] : at["end"]] for at in stretches)])
 
 
 def _words(sound: NDArray[np.float32], model: str) -> str:
@@ -92,8 +95,6 @@ def _words(sound: NDArray[np.float32], model: str) -> str:
             **heard,
             return_timestamps=True,
             temperature=0.0,
-            no_speech_threshold=0.6,
-            logprob_threshold=-1.0,
         )
     return " ".join(processor.batch_decode(tokens, skip_special_tokens=True)[0].split())
 

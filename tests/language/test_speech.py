@@ -13,7 +13,7 @@ from scipy.signal import resample_poly
 from beliefgraph.errors import UnavailableError
 from tests.ingest.inputs.reading import read, refusal
 
-MESSAGE = "The workers at the port are on strike. Seven ships are waiting outside."
+MESSAGE = "The workers at the port are on strike. The ships cannot leave."
 
 
 @pytest.fixture(autouse=True)
@@ -49,15 +49,16 @@ def heard(record):
     [("phone.wav", 8000, 1, "ULAW"), ("stereo.mp3", 44_100, 2, None)],
 )
 def test_a_voice_mail_becomes_a_report(tmp_path, speech, name, rate, channels, subtype):
-    sound = np.column_stack([resample_poly(speech, rate, 16_000)] * channels)
+    left_open = np.pad(speech, (0, 35 * 16_000))
+    sound = np.column_stack([resample_poly(left_open, rate, 16_000)] * channels)
     soundfile.write(tmp_path / name, sound, rate, subtype)
     (record,) = read(tmp_path / name)
-    assert heard(record) >= {"workers", "strike", "waiting"}
+    assert record.text == MESSAGE
     assert record.id.startswith("voice-")
 
 
 def test_a_long_attached_recording_is_heard_to_its_end(tmp_path, speech):
-    sound = np.concatenate([speech] * 6 + [spoken("The police have closed the main road.")])
+    sound = np.concatenate([speech] * 7 + [spoken("The police have closed the main road.")])
     assert len(sound) > 30 * 16_000
     soundfile.write(tmp_path / "a.wav", sound, 16_000)
     message = EmailMessage()
@@ -73,6 +74,7 @@ NO_SPEECH = {
     "nothing": np.zeros(0),
     "silence": 0 * SECONDS,
     "hiss": np.random.default_rng(0).normal(0, 0.05, len(SECONDS)),
+    "gusts": np.random.default_rng(0).normal(0, 0.1, len(SECONDS)) * (SECONDS % 1.3 < 0.4),
     "busy tone": 0.3 * np.sin(2 * np.pi * 425 * SECONDS) * (SECONDS % 1 < 0.5),
 }
 

@@ -39,7 +39,7 @@ def validate(
     faults: Faults = {}
     alike: dict[tuple[Any, ...], list[int]] = {}
     for index, given in enumerate(objects):
-        if isinstance(given, dict | Mapping):
+        if type(given) is dict or isinstance(given, Mapping):
             alike.setdefault(tuple(given), []).append(index)
         else:
             faults[index] = [f'{shown(given)} is not an object such as {{"text": "..."}}.']

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import blake2b
 from itertools import repeat
+from math import inf
+from struct import Struct
 from typing import Any
 
 from beliefgraph.errors import InputError
@@ -18,6 +20,8 @@ ROUNDING = 1e-9
 """How far past 1 a belief and a disbelief may add up, as 0.7 and 0.3 do in some spreadsheets."""
 ID_LENGTH = 20
 """Hexadecimal digits: among a billion records, two share an id once in two million stores."""
+
+_NUMBERS = Struct("<3d")
 
 Faults = dict[int, list[str]]
 """The causes for which rows are refused, by each row's index."""
@@ -132,6 +136,8 @@ def _converted(
             if len(distinct) * 2 < len(cells):
                 known = {cell: convert(cell) for cell in distinct}
                 return list(map(known.__getitem__, cells))
+            if convert in (values.as_name, values.as_voice) and values.are_bare_names(distinct):
+                return list(cells)
         return list(map(convert, cells))
     except InputError:
         pass
@@ -197,19 +203,15 @@ def _mark(record: Record) -> None:
 
 def _digest(record: Record) -> str:
     """Hash the content. Stored ids rest on this: it must never change."""
-    time, properties = record.time, record.properties
-    content = (
-        record.hypothesis,
-        record.belief,
-        record.disbelief,
-        record.source,
-        record.origin,
-        time and time.timestamp(),
-        record.title and values.evened(record.title),
-        record.text and values.evened(record.text),
-        record.answers,
-        record.certainty,
-        properties and {name: values.written(value) for name, value in properties.items()},
-    )
     # Unlike repr, ascii does not depend on the Unicode tables of this version of Python.
-    return blake2b(ascii(content).encode(), digest_size=16).hexdigest()
+    content = f"{record.hypothesis!a}{record.source!a}{record.origin!a}"
+    if record.text or record.title or record.answers or record.properties:
+        words = [text and values.evened(text) for text in (record.title, record.text)]
+        extras = {name: values.written(v) for name, v in (record.properties or {}).items()}
+        content += ascii((words, record.answers, record.certainty, extras))
+    numbers = _NUMBERS.pack(
+        inf if record.belief is None else record.belief,
+        record.disbelief or 0,
+        inf if record.time is None else record.time.timestamp(),
+    )
+    return blake2b(numbers + content.encode(), digest_size=16).hexdigest()

@@ -71,6 +71,13 @@ def as_voice(value: Any) -> str | None:
     return None if name in NO_NAME else name
 
 
+def are_bare_names(texts: set[str]) -> bool:
+    """Say, for a whole column at once, whether each text is a name just as it stands."""
+    joined = "".join(texts)
+    is_bare = joined.isascii() and joined.isprintable() and " " not in joined
+    return is_bare and max(map(len, texts)) <= MAX_NAME and NO_NAME.isdisjoint(texts)
+
+
 def evened(text: str) -> str:
     """Return text without the differences that nobody can see: of spacing and of encoding."""
     return " ".join((text if text.isascii() else normalize("NFC", text)).split())
@@ -128,6 +135,8 @@ def as_time(value: Any, day_first: bool | None) -> datetime | None:
             return datetime.combine(value, time(), UTC)
         if isinstance(value, bool | list | Mapping):
             raise InputError(f"{shown(value)} is not a date.")
+    elif value[4:5] == "-":
+        return parse_time(value, day_first)
     text = as_text(value)
     return None if text is None or text.lower() in NO_VALUE else parse_time(text, day_first)
 

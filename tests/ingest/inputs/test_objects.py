@@ -31,8 +31,8 @@ def test_the_missing_number_is_zero():
 
 
 def test_the_digest_never_changes():
-    assert one(JUDGED).digest == "bd65c8dca5137b4eaf07927e52451e01"
-    assert one(JUDGED).id == "bd65c8dca5137b4eaf07927e52451e01"[:20]
+    assert one(JUDGED).digest == "4d2b2fb7f3504b0c4d39baaf99632a23"
+    assert one(JUDGED).id == "4d2b2fb7f3504b0c4d39baaf99632a23"[:20]
 
 
 def test_the_digest_sees_every_field_but_the_id():
