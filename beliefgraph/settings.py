@@ -3,8 +3,10 @@
 from pathlib import Path
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import Field, SecretStr
+from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from beliefgraph.errors import InputError
 
 
 class Settings(BaseSettings):
@@ -25,3 +27,14 @@ class Settings(BaseSettings):
     heap: str = Field("2g", pattern=r"^\d+[mMgG]$")
     page_cache: str = Field("1g", pattern=r"^\d+[mMgG]$")
     author: str | None = None
+    query_seconds: float = Field(10, gt=0)
+    query_rows: int = Field(10_000, gt=0)
+
+
+def settings_from_environment() -> Settings:
+    """Return the settings, naming any variable that is wrong."""
+    try:
+        return Settings()
+    except ValidationError as error:
+        faults = (f"BELIEFGRAPH_{str(f['loc'][0]).upper()}: {f['msg']}." for f in error.errors())
+        raise InputError(*faults) from error

@@ -1,0 +1,83 @@
+"""Commands that serve the HTTP API and say who may use it."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from beliefgraph.api.cli.terminal import (
+    Json,
+    group,
+    json_text,
+    perform,
+    progress_on_stderr,
+    say,
+    table,
+    warn,
+)
+
+app = group()
+tokens = group("Create, list and revoke tokens for the HTTP API.")
+app.add_typer(tokens, name="token")
+
+
+@app.command()
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    json: Json = False,
+) -> None:
+    """Serve the HTTP API, with its documentation at /docs."""
+    from beliefgraph.api.http.server import listen, serve_forever
+    from beliefgraph.schema.database import Database
+
+    listener, url = listen(host, port)
+    db = Database()
+    with progress_on_stderr() as progress:
+        db.acting(progress=progress).prepare()
+    if json:
+        say(json_text({"url": url}))
+    else:
+        say(
+            f"Serving at {url}, with documentation at {url}/docs.",
+            "Make a token with `beliefgraph token create NAME --role writer`.",
+        )
+    print(end="", flush=True)
+    serve_forever(db, listener)
+
+
+@tokens.command()
+def create(
+    name: str,
+    role: Annotated[
+        Literal["reader", "writer"], typer.Option(help="A reader changes nothing.")
+    ] = "reader",
+    json: Json = False,
+) -> None:
+    """Make a token and print it, this once."""
+    from beliefgraph.schema.tokens import create_token
+
+    perform(json, lambda db: create_token(db, name, role), lambda made: say(made.token))
+    warn("Keep it now: only its hash is stored.")
+
+
+@tokens.command("list")
+def list_(json: Json = False) -> None:
+    """List the tokens' names and roles."""
+    from beliefgraph.schema.tokens import list_tokens
+
+    perform(
+        json,
+        list_tokens,
+        lambda found: table(
+            ["token", "role", "created", "by"],
+            ((t.name, t.role, f"{t.created_at:%Y-%m-%d}", t.created_by) for t in found),
+        ),
+    )
+
+
+@tokens.command()
+def revoke(name: str, json: Json = False) -> None:
+    """End a token at once."""
+    from beliefgraph.schema.tokens import revoke_token
+
+    perform(json, lambda db: revoke_token(db, name), lambda gone: say(f'Revoked "{gone.name}".'))

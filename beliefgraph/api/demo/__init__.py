@@ -1,0 +1,51 @@
+"""A fictional case, from reports to explained beliefs."""
+
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from beliefgraph.errors import ConflictError
+from beliefgraph.ingest.intake import Ingested, ingest
+from beliefgraph.ingest.reading.edits import load_network
+from beliefgraph.ingest.search.operations import Evidence, unrouted
+from beliefgraph.reasoning.belief.assess import Assessment, assess
+from beliefgraph.reasoning.belief.explain import Explanation, explain
+from beliefgraph.reasoning.belief.networks.operations import list_networks
+from beliefgraph.reasoning.belief.sources import rate_source
+from beliefgraph.schema.database import Database
+
+NETWORK = "demo"
+EXPLAINED = "contaminated"
+RATINGS = {
+    "Harrowmere Clinic": "A",
+    "Oss Valley Laboratory": "A",
+    "Harrowmere Constabulary": "B",
+    "Oss Valley Wire": "B",
+    "Harrowmere Courier": "C",
+    "Wake Up Harrowmere": "E",
+}
+_FOLDER = Path(__file__).parent
+
+
+class Demo(BaseModel):
+    """The fictional case, once it is read."""
+
+    ingested: Ingested
+    unrouted: list[Evidence]
+    assessment: Assessment
+    explanation: Explanation
+
+
+def run_demo(db: Database) -> Demo:
+    """Load and read the fictional case. Its evidence reaches no other network."""
+    if any(network.name == NETWORK and not network.fiction for network in list_networks(db)):
+        raise ConflictError(f'You have a network of your own named "{NETWORK}". It was left alone.')
+    load_network(db, _FOLDER / "network.yaml", force=True)
+    for source, grade in RATINGS.items():
+        rate_source(db, source, grade)
+    return Demo(
+        ingested=ingest(db, _FOLDER / "reports.csv", NETWORK, replace=True),
+        unrouted=unrouted(db, NETWORK),
+        assessment=assess(db, NETWORK),
+        explanation=explain(db, NETWORK, EXPLAINED),
+    )

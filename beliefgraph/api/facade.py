@@ -1,0 +1,97 @@
+"""The way in from Python."""
+
+from typing import Self
+
+from beliefgraph.api import demo
+from beliefgraph.api.binding import Operations, method
+from beliefgraph.ingest import exchange, history, intake
+from beliefgraph.ingest.entities import operations as entities
+from beliefgraph.ingest.origins import operations as origins
+from beliefgraph.ingest.reading import edits, pending, preview, readers, review
+from beliefgraph.ingest.records import removal
+from beliefgraph.ingest.search import operations as searching
+from beliefgraph.progress import Progress, silent
+from beliefgraph.reasoning.belief import assess as assessing
+from beliefgraph.reasoning.belief import check as checking
+from beliefgraph.reasoning.belief import explain as explaining
+from beliefgraph.reasoning.belief import sources
+from beliefgraph.reasoning.belief.networks import operations as networks
+from beliefgraph.schema import backup as backups
+from beliefgraph.schema import cypher as querying
+from beliefgraph.schema import status as server
+from beliefgraph.schema import tokens
+from beliefgraph.schema.database import Database
+from beliefgraph.settings import Settings
+
+
+class BeliefGraph(Operations):
+    """Every operation, on one store. It connects on first use, and threads may share it.
+
+    With no `settings`, they come from the environment, as they do for the command line.
+    """
+
+    def __init__(self, settings: Settings | None = None, progress: Progress = silent) -> None:
+        super().__init__(Database(settings, progress))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Close the connection. The private server keeps running."""
+        self.db.close()
+
+    load_network = method(edits.load_network)
+    list_networks = method(networks.list_networks)
+    show_network = method(networks.show_network)
+    export_network = method(networks.export_network)
+    delete_network = method(removal.delete_network)
+    set_hypothesis = method(edits.set_hypothesis)
+    remove_hypothesis = method(networks.remove_hypothesis)
+    set_link = method(networks.set_link)
+    remove_link = method(networks.remove_link)
+
+    ingest = method(intake.ingest)
+    read_pending = method(pending.read_pending)
+    retract = method(removal.retract)
+    reinstate = method(removal.reinstate)
+    rate_source = method(sources.rate_source)
+    list_sources = method(sources.list_sources)
+
+    assess = method(assessing.assess)
+    explain = method(explaining.explain)
+    export_stix = method(exchange.export_stix)
+    run_demo = method(demo.run_demo)
+
+    classify = method(preview.classify)
+    extract = method(preview.extract)
+    evaluate = method(preview.evaluate)
+    review_queue = method(review.review_queue)
+    correct = method(review.correct)
+    reader_settings = method(readers.reader_settings)
+    configure_reader = method(edits.configure_reader)
+
+    search = method(searching.search)
+    show_evidence = method(searching.show_evidence)
+    unrouted = method(searching.unrouted)
+    list_entities = method(entities.list_entities)
+    suggest_merges = method(entities.suggest_merges)
+    merge_entities = method(entities.merge_entities)
+    split_entity = method(entities.split_entity)
+    list_origins = method(origins.list_origins)
+    merge_origins = method(origins.merge_origins)
+    split_origin = method(origins.split_origin)
+    undo = method(history.undo)
+    history = method(history.history)
+
+    cypher = method(querying.cypher)
+    check = method(checking.check)
+    status = method(server.status)
+    stop = method(server.stop)
+    backup = method(backups.backup)
+    restore = method(backups.restore)
+    create_token = method(tokens.create_token)
+    list_tokens = method(tokens.list_tokens)
+    revoke_token = method(tokens.revoke_token)

@@ -1,0 +1,139 @@
+"""Who is calling, and what they may send. The token is checked before the body is read."""
+
+import re
+import tempfile
+from collections.abc import AsyncIterator, Callable, Coroutine
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response, Security
+from fastapi.concurrency import run_in_threadpool
+from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
+from starlette.types import Message
+
+from beliefgraph.errors import ForbiddenError, InputError
+from beliefgraph.formats.structured import parse_json
+from beliefgraph.schema.database import Database
+from beliefgraph.schema.tokens import find_caller
+
+MAX_BODY = 64 * 2**20
+"""About 300,000 judged records, or 20,000 pages of text."""
+
+Limit = Annotated[int, Query(ge=1, le=10_000, description="At most this many")]
+_BEARER = HTTPBearer(auto_error=False, description="From `beliefgraph token create`")
+
+
+class GuardedRoute(APIRoute):
+    """A route that needs a token, and takes a body of limited size."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handler = super().get_route_handler()
+
+        async def guarded(request: Request) -> Response:
+            scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+            db: Database = request.app.state.db
+            caller = scheme.lower() == "bearer" and await run_in_threadpool(
+                find_caller, db, secret.strip()
+            )
+            if not caller:
+                raise HTTPException(
+                    401,
+                    "Send a live token, as Authorization: Bearer TOKEN.",
+                    {"WWW-Authenticate": "Bearer"},
+                )
+            request.state.caller = caller
+            return await handler(
+                _limited(request, (self.openapi_extra or {}).get("x-max-body", MAX_BODY))
+            )
+
+        return guarded
+
+
+def _limited(request: Request, limit: int) -> Request:
+    too_large = HTTPException(413, f"The body is over {limit >> 20} MB. Send it in parts.")
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise too_large
+    received = 0
+
+    async def receive() -> Message:
+        nonlocal received
+        message = await request.receive()
+        received += len(message.get("body", b""))
+        if received > limit:
+            raise too_large
+        return message
+
+    return Request(request.scope, receive)
+
+
+def guarded_router(tag: str) -> APIRouter:
+    """Return a router, all of whose routes need a token."""
+    return APIRouter(route_class=GuardedRoute, tags=[tag], dependencies=[Security(_BEARER)])
+
+
+async def _as_reader(request: Request) -> Database:
+    db: Database = request.app.state.db
+    return db.acting(request.state.caller.name)
+
+
+async def _as_writer(request: Request) -> Database:
+    if request.state.caller.role != "writer":
+        raise ForbiddenError("This token may only read.")
+    return await _as_reader(request)
+
+
+AsReader = Annotated[Database, Depends(_as_reader)]
+AsWriter = Annotated[Database, Depends(_as_writer)]
+
+
+async def _body_text(request: Request) -> str:
+    try:
+        return (await request.body()).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"The body is not UTF-8 text, at byte {error.start:,}.") from error
+
+
+BodyText = Annotated[str, Depends(_body_text)]
+
+
+def records_in(body: str) -> list[dict[str, Any]]:
+    """Return the records in a body. Only objects pass: an operation takes a string for a path."""
+    given = parse_json(body, "The body")
+    records = given if isinstance(given, list) else [given]
+    if wrong := [n for n, record in enumerate(records, 1) if not isinstance(record, dict)]:
+        raise InputError(
+            f"The body, record {wrong[0]}: a record is a JSON object.", "Nothing was stored."
+        )
+    return records
+
+
+async def _upload(
+    request: Request,
+    filename: Annotated[str, Query(max_length=200, description="Its ending gives the format")],
+) -> AsyncIterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, re.sub(r"[^\w .()+,-]|^\.", "_", filename)[-60:] or "_")
+        with file.open("wb") as out:
+            async for chunk in request.stream():
+                out.write(chunk)
+        try:
+            yield file
+        except InputError as error:
+            prefix = str(file).removesuffix(file.name)
+            raise type(error)(
+                *(problem.replace(prefix, "") for problem in error.problems)
+            ) from error
+
+
+Upload = Annotated[Path, Depends(_upload)]
+"""The body, saved under the name that the caller gives it for as long as the request lasts."""
+
+
+def body_schema(schema: dict[str, Any], *media_types: str) -> dict[str, Any]:
+    """Describe, for `openapi_extra`, a body that the route reads itself."""
+    content = {media: {"schema": schema} for media in media_types or ["application/json"]}
+    return {"requestBody": {"required": True, "content": content}}
+
+
+FILE_BODY = body_schema({"type": "string", "format": "binary"}, "application/octet-stream")

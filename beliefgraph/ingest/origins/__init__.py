@@ -1,0 +1,1 @@
+"""Whose voice each piece of evidence is."""

@@ -1,0 +1,1 @@
+"""Stored reports become sentences, and sentences become bearings on hypotheses."""

@@ -1,0 +1,164 @@
+"""Routes stored sentences to hypotheses. Models run between transactions, never inside one."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from beliefgraph.ingest.origins.assign import Stale, group_sentences
+from beliefgraph.ingest.reading import store
+from beliefgraph.ingest.reading.answers import answers_from_json
+from beliefgraph.ingest.reading.readers import Brief, read_brief
+from beliefgraph.language.claims import Claim
+from beliefgraph.reasoning.belief import ledger
+from beliefgraph.reasoning.belief.claims import counted_once
+from beliefgraph.reasoning.belief.structure import current_structure
+from beliefgraph.reasoning.classify.topics import Bearing
+from beliefgraph.schema.database import Database
+from beliefgraph.schema.times import from_micros
+from beliefgraph.schema.transaction import Transaction
+
+SENTENCES_AT_ONCE = 128
+"""At worst about half a minute of reading, which is all that an interruption can lose."""
+
+
+class _Reading(NamedTuple):
+    """What the reader made of one sentence."""
+
+    evidence: dict[str, Any]
+    considered: set[str] | None
+    """The hypotheses that have changed since it was last routed. None means all."""
+    bearings: list[Bearing]
+    new_vector: list[float] | None
+
+
+def route_waiting(db: Database, network: str, only: Sequence[str] | None) -> tuple[int, int]:
+    """Route all that waits in a network. Return how much was read, and how much bears on any."""
+    read = routed = 0
+    total = None
+    while True:
+        brief, waiting = db.read(partial(_fetch, network=network, only=only))
+        if not waiting:
+            return read, routed
+        if total is None:
+            version = brief.structure.topics_version
+            total = db.read(
+                partial(store.count_waiting, network=network, version=version, only=only)
+            )
+            db.progress("Reading sentences", 0, total)
+        done = db.write(partial(_store, brief=brief, readings=_read(brief, waiting)))
+        read, routed = read + len(done), routed + sum(done)
+        db.progress("Reading sentences", read, max(read, total))
+
+
+def _fetch(
+    tx: Transaction, network: str, only: Sequence[str] | None
+) -> tuple[Brief, list[dict[str, Any]]]:
+    brief = read_brief(tx, network)
+    version, vector = brief.structure.topics_version, brief.settings.vector_property
+    return brief, store.waiting(tx, network, version, only, vector, SENTENCES_AT_ONCE)
+
+
+def _read(brief: Brief, waiting: list[dict[str, Any]]) -> list[_Reading]:
+    if not brief.topics:
+        return [_Reading(evidence, None, [], None) for evidence in waiting]
+    reader = brief.reader()
+    claims = [_claim(evidence) for evidence in waiting]
+    lacking = [at for at, evidence in enumerate(waiting) if evidence["vector"] is None]
+    made = dict(zip(lacking, reader.embed([claims[at] for at in lacking]).tolist(), strict=True))
+    vectors = np.array([e["vector"] or made[at] for at, e in enumerate(waiting)], np.float32)
+    readings = []
+    for read_at in {evidence["read_at"] for evidence in waiting}:
+        changed = {h["id"] for h in brief.structure.hypotheses if (h["changed_in"] or 0) > read_at}
+        considered = changed if read_at else None
+        rows = [at for at, evidence in enumerate(waiting) if evidence["read_at"] == read_at]
+        # A report on a hypothesis that has been removed waits for it to return.
+        live = [at for at in rows if waiting[at]["named"] in (None, *brief.structure.numbers)]
+        found = reader.read(
+            [claims[at] for at in live],
+            vectors[live],
+            [waiting[at]["named"] for at in live],
+            considered,
+        )
+        bearings = dict(zip(live, found, strict=True))
+        readings += [
+            _Reading(waiting[at], considered, bearings.get(at, []), made.get(at)) for at in rows
+        ]
+    return readings
+
+
+def _claim(evidence: dict[str, Any]) -> Claim:
+    return Claim(
+        evidence["text"] or "",
+        time=from_micros(evidence["time"] or 0),
+        answers=answers_from_json(evidence["answers"]),
+        resolved=evidence["resolved"],
+        speaker=evidence["speaker"],
+        supersedes=bool(evidence["supersedes"]),
+        certainty=evidence["certainty"],
+    )
+
+
+def _store(tx: Transaction, brief: Brief, readings: list[_Reading]) -> list[bool]:
+    """Store the readings that still hold, and say of each whether it bears on anything."""
+    structure = current_structure(tx, brief.structure.name)
+    if structure.topics_version != brief.structure.topics_version:
+        return []
+    by_id = {reading.evidence["id"]: reading for reading in readings}
+    claimed = [(id, r.evidence["text"] or "", r.evidence["read_at"]) for id, r in by_id.items()]
+    standings = store.mark_read(tx, structure.name, structure.topics_version, claimed)
+    changed, first, unsketched, bears = [], [], {}, []
+    stale: Stale = set()
+    for standing in standings:
+        id, before = standing["id"], standing["bearings"]
+        after = counted_once(
+            structure, _merged(by_id[id], before, standing["corrected"], structure.numbers)
+        )
+        bears.append(bool(after))
+        if after and standing["needs_sketch"]:
+            unsketched[id] = by_id[id].evidence["text"]
+        if before and after != before:
+            stale.update((structure.name, bearing["hypothesis"]) for bearing in before + after)
+        elif after and not before:
+            first.append(id)
+        if after != before:
+            changed.append((id, after))
+    vectors = [(s["id"], by_id[s["id"]].new_vector) for s in standings if by_id[s["id"]].new_vector]
+    store.set_vectors(tx, brief.settings.model, brief.settings.vector_property, vectors)
+    stale |= group_sentences(tx, unsketched)
+    store.set_bearings(tx, structure.name, changed)
+    ledger.count_in(tx, structure, first)
+    ledger.recount_all(tx, stale)
+    return bears
+
+
+def _merged(
+    reading: _Reading,
+    before: list[dict[str, Any]],
+    corrected: list[str | None],
+    live: dict[str, int],
+) -> list[dict[str, Any]]:
+    """Join a new reading with the old one. Whatever an analyst has ruled on stays as ruled."""
+    kept = [
+        bearing
+        for bearing in before
+        if bearing["hypothesis"] in corrected
+        or (reading.considered is not None and bearing["hypothesis"] not in reading.considered)
+    ]
+    closed = {*corrected, *(bearing["hypothesis"] for bearing in kept)}
+    new = [
+        b for b in reading.bearings if b.hypothesis in live and not closed & {None, b.hypothesis}
+    ]
+    return kept + [as_stored(bearing, bool(reading.evidence["supersedes"])) for bearing in new]
+
+
+def as_stored(bearing: Bearing, supersedes: bool) -> dict[str, Any]:
+    """Return a bearing's properties. Only a claim that takes a side can undo an earlier one."""
+    properties = asdict(bearing) | {
+        "read_belief": bearing.belief,
+        "read_disbelief": bearing.disbelief,
+        "supersedes": (supersedes and bearing.belief + bearing.disbelief > 0) or None,
+    }
+    return {name: value for name, value in properties.items() if value is not None}

@@ -1,0 +1,1 @@
+"""Validated records, into the graph and out of it again."""

@@ -1,0 +1,1 @@
+"""Networks: their files, their versions and their place in the graph."""

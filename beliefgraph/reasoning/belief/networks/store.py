@@ -1,0 +1,113 @@
+"""The Cypher behind networks and their versions."""
+
+from typing import Any
+
+from beliefgraph.schema.transaction import Transaction, native
+
+
+def read(tx: Transaction, name: str) -> dict[str, Any] | None:
+    """Return a network's properties, with its hypotheses and links as they stand in the graph."""
+    found: dict[str, Any] | None = tx.value(
+        """MATCH (n:Network {name: $name}) RETURN n {.*,
+            hypotheses: COLLECT {
+                MATCH (h:Hypothesis {network: n.name}) WITH h ORDER BY h.position, h.id
+                RETURN h {.id, .statement, .description, .combine, .half_life, .period,
+                          .examples, .concepts} },
+            links: COLLECT {
+                MATCH (a:Hypothesis {network: n.name})-[l:INDICATES]->(b:Hypothesis)
+                WHERE b.network = n.name WITH a, l, b ORDER BY l.position
+                RETURN [a.id, b.id, l.if_true, l.if_false] }}""",
+        name=name,
+    )
+    return found
+
+
+def summaries(tx: Transaction, name: str | None = None) -> list[dict[str, Any]]:
+    found = tx.column(
+        """MATCH (n:Network) WHERE $name IS NULL OR n.name = $name WITH n ORDER BY n.name
+        RETURN n {.name, .version, .description, .fiction, .changed_at, .changed_by,
+            hypotheses: COUNT { (:Hypothesis {network: n.name}) },
+            links: COUNT { (:Hypothesis {network: n.name})-[:INDICATES]->() },
+            reports: COUNT { (n)<-[:FILED_IN]-() }}""",
+        name=name,
+    )
+    return [summary | {"changed_at": native(summary["changed_at"])} for summary in found]
+
+
+def retired(tx: Transaction, name: str) -> dict[str, int]:
+    """Return how much evidence each removed hypothesis still holds."""
+    rows = tx.rows(
+        "MATCH (h:RetiredHypothesis {network: $name}) RETURN h.id, COUNT { (h)<-[:BEARS_ON]-() }",
+        name=name,
+    )
+    return {row[0]: row[1] for row in rows}
+
+
+def write_network(tx: Transaction, name: str, properties: dict[str, Any]) -> None:
+    tx.queue(
+        "MERGE (n:Network {name: $name}) SET n += $properties, n.stamp = randomUUID()",
+        name=name,
+        properties=properties,
+    )
+
+
+def write_hypotheses(tx: Transaction, name: str, hypotheses: list[dict[str, Any]]) -> None:
+    """Make the network's hypotheses these. One that is removed keeps its evidence."""
+    ids = [hypothesis["id"] for hypothesis in hypotheses]
+    tx.run("MATCH (:Hypothesis {network: $name})-[l:INDICATES]->() DELETE l", name=name)
+    tx.run(
+        """MATCH (h:Hypothesis {network: $name}) WHERE NOT h.id IN $ids
+        SET h:RetiredHypothesis REMOVE h:Hypothesis
+        WITH h WHERE NOT EXISTS { (h)--() } DELETE h""",
+        name=name,
+        ids=ids,
+    )
+    tx.run(
+        """MATCH (h:RetiredHypothesis {network: $name}) WHERE h.id IN $ids
+        SET h:Hypothesis REMOVE h:RetiredHypothesis""",
+        name=name,
+        ids=ids,
+    )
+    tx.run(
+        """UNWIND $hypotheses AS given MERGE (h:Hypothesis {network: $name, id: given.id})
+        SET h += given""",
+        name=name,
+        hypotheses=hypotheses,
+    )
+
+
+def write_links(tx: Transaction, name: str, links: list[list[Any]]) -> None:
+    tx.run(
+        """UNWIND range(0, size($links) - 1) AS position WITH position, $links[position] AS link
+        MATCH (a:Hypothesis {network: $name, id: link[0]})
+        MATCH (b:Hypothesis {network: $name, id: link[1]})
+        CREATE (a)-[:INDICATES {if_true: link[2], if_false: link[3], position: position}]->(b)""",
+        name=name,
+        links=links,
+    )
+
+
+def write_version(tx: Transaction, properties: dict[str, Any]) -> None:
+    tx.queue("CREATE (v:NetworkVersion) SET v = $properties", properties=properties)
+
+
+def set_loads(tx: Transaction, name: str, loads: str) -> None:
+    tx.queue("MATCH (n:Network {name: $name}) SET n.loads = $loads", name=name, loads=loads)
+
+
+def version_document(tx: Transaction, name: str, version: int) -> str | None:
+    document: str | None = tx.value(
+        "MATCH (v:NetworkVersion {network: $name, version: $version}) RETURN v.document",
+        name=name,
+        version=version,
+    )
+    return document
+
+
+def versions(tx: Transaction, name: str) -> list[dict[str, Any]]:
+    found = tx.column(
+        """MATCH (v:NetworkVersion) WHERE v.network = $name AND v.version > 0
+        WITH v ORDER BY v.version DESC RETURN v {.version, .author, .time, .changes}""",
+        name=name,
+    )
+    return [version | {"time": native(version["time"])} for version in found]

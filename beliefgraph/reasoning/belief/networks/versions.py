@@ -1,0 +1,135 @@
+"""Stores a new version of a network, with its beliefs, and loses no evidence."""
+
+import json
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from beliefgraph.errors import NotFoundError
+from beliefgraph.reasoning.belief import ledger
+from beliefgraph.reasoning.belief.claims import count_claims_once
+from beliefgraph.reasoning.belief.networks import store
+from beliefgraph.reasoning.belief.networks.differences import differences, facts
+from beliefgraph.reasoning.belief.networks.spans import duration_seconds
+from beliefgraph.reasoning.belief.networks.spec import HypothesisSpec, LinkSpec, NetworkSpec
+from beliefgraph.reasoning.belief.structure import current_structure
+from beliefgraph.schema.transaction import Transaction
+
+_SETTINGS = ("description", "fiction", "unrated_reliability")
+_READ_FIELDS = ("statement", "examples", "concepts", "period")
+"""A change to any of these changes what evidence is routed to a hypothesis."""
+
+
+class NetworkSaved(BaseModel):
+    """The outcome of loading or editing a network."""
+
+    name: str
+    version: int
+    created: bool
+    hypotheses: int
+    links: int
+    changes: list[str] = Field(description="What differs from the version before")
+
+
+def as_spec(stored: dict[str, Any]) -> NetworkSpec:
+    """Return a stored network as a file would describe it, valid or not."""
+    hypotheses = [
+        HypothesisSpec.model_construct(**{k: v for k, v in given.items() if v is not None})
+        for given in stored["hypotheses"]
+    ]
+    combine = {hypothesis.id: hypothesis.combine for hypothesis in hypotheses}
+    links = [LinkSpec.between(a, b, pro, con, combine[b]) for a, b, pro, con in stored["links"]]
+    settings = {key: stored[key] for key in ("name", "version", *_SETTINGS) if key in stored}
+    return NetworkSpec.model_construct(hypotheses=hypotheses, links=links, **settings)
+
+
+def earlier_version(tx: Transaction, name: str, version: int) -> NetworkSpec:
+    """Return a network as it was saved under a version number."""
+    document = store.version_document(tx, name, version)
+    if document is None:
+        raise NotFoundError(f'Network "{name}" has no version {version}.')
+    return NetworkSpec.model_validate(json.loads(document) | {"version": version})
+
+
+def save(tx: Transaction, stored: dict[str, Any] | None, spec: NetworkSpec) -> NetworkSaved:
+    """Make `spec` the network's current version, unless it is that already."""
+    old = as_spec(stored) if stored else None
+    changes = differences(facts(old), facts(spec)) if old else []
+    reordered = old and [h.id for h in old.hypotheses] != [h.id for h in spec.hypotheses]
+    if reordered and not changes:
+        changes = ["hypotheses reordered"]
+    version = (stored["version"] if stored else 0) + (1 if changes or not old else 0)
+    if changes or not old:
+        _write(tx, old, spec, version, stored["topics_version"] if stored else 0)
+        document = json.dumps(spec.document() | {"version": None}, ensure_ascii=False)
+        store.write_version(
+            tx,
+            {"network": spec.name, "version": version, "document": document, "changes": changes}
+            | {"author": tx.author, "time": tx.now},
+        )
+        tx.record_change(
+            "network save",
+            spec.name,
+            {"version": version - 1},
+            {"version": version, "changes": changes},
+        )
+    return NetworkSaved(
+        name=spec.name,
+        version=version,
+        created=not old,
+        hypotheses=len(spec.hypotheses),
+        links=len(spec.links),
+        changes=changes,
+    )
+
+
+def _write(
+    tx: Transaction, old: NetworkSpec | None, spec: NetworkSpec, version: int, topics_version: int
+) -> None:
+    before = {hypothesis.id: hypothesis for hypothesis in old.hypotheses} if old else {}
+
+    def changed(*fields: str) -> set[str]:
+        return {
+            h.id
+            for h in spec.hypotheses
+            if h.id not in before or any(getattr(h, f) != getattr(before[h.id], f) for f in fields)
+        }
+
+    reread = changed(*_READ_FIELDS)
+    topics_version += 1 if reread or not old else 0
+    store.write_network(
+        tx,
+        spec.name,
+        spec.model_dump(include=set(_SETTINGS))
+        | {"version": version, "topics_version": topics_version}
+        | {"changed_at": tx.now, "changed_by": tx.author},
+    )
+    store.write_hypotheses(
+        tx,
+        spec.name,
+        [
+            h.model_dump()
+            | {
+                "position": position,
+                "half_life_seconds": h.half_life and duration_seconds(h.half_life),
+            }
+            | ({"changed_in": topics_version} if h.id in reread else {})
+            for position, h in enumerate(spec.hypotheses)
+        ],
+    )
+    combine = {hypothesis.id: hypothesis.combine for hypothesis in spec.hypotheses}
+    links = [[k.source, k.target, *k.weights(combine[k.target])] for k in spec.links]
+    store.write_links(tx, spec.name, links)
+
+    structure = current_structure(tx, spec.name)
+    everything = range(len(structure.ids))
+    recount = {structure.numbers[id] for id in changed("half_life")}
+    if old and old.unrated_reliability != spec.unrated_reliability:
+        recount.update(everything)
+    if old and (_pairs(old) != _pairs(spec) or set(before) != set(combine)):
+        recount |= count_claims_once(tx, structure)
+    ledger.recount(tx, structure, recount, relinked=everything)
+
+
+def _pairs(spec: NetworkSpec) -> set[tuple[str, str]]:
+    return {(link.source, link.target) for link in spec.links}

@@ -1,0 +1,206 @@
+"""The connection to the store: the user's Neo4j if `NEO4J_URI` is set, else the private one."""
+
+import copy
+import getpass
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import RLock
+from typing import Any, Self, TypeVar
+
+import neo4j
+from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
+
+from beliefgraph.errors import InputError, LimitError, UnavailableError
+from beliefgraph.progress import Progress, silent
+from beliefgraph.schema import migrations
+from beliefgraph.schema.server import PrivateServer
+from beliefgraph.schema.transaction import UNFINISHED_RESTORE, Lookup, Transaction
+from beliefgraph.settings import Settings, settings_from_environment
+
+T = TypeVar("T")
+
+RETRY_SECONDS = 30
+"""As long as the driver's own managed transactions keep trying."""
+
+
+class _Connection:
+    """A driver that is opened on first use, and again after the server has gone away."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._lock = RLock()
+        self._driver: neo4j.Driver | None = None
+        self._address: tuple[str, Any] | None = None
+        self.server = None if settings.neo4j_uri else PrivateServer(settings)
+        self.prepared = False
+        self.bookmarks: neo4j.api.BookmarkManager | None = None
+
+    def driver(self, progress: Progress) -> neo4j.Driver:
+        return self._driver or self.reopen(progress)
+
+    def reopen(self, progress: Progress) -> neo4j.Driver:
+        with self._lock:
+            address = self._find(progress)
+            if self._driver and address == self._address:
+                return self._driver
+            try:
+                driver = neo4j.GraphDatabase.driver(
+                    address[0],
+                    auth=address[1],
+                    telemetry_disabled=True,
+                    notifications_min_severity="OFF",
+                    connection_timeout=10,
+                    max_transaction_retry_time=RETRY_SECONDS,
+                )
+            except (ConfigurationError, ValueError) as error:
+                raise InputError(f"NEO4J_URI is not a Neo4j address: {error}") from error
+            self.close()
+            self._driver, self._address = driver, address
+            if address[0].startswith("neo4j"):
+                self.bookmarks = neo4j.GraphDatabase.bookmark_manager()
+            return driver
+
+    def _find(self, progress: Progress) -> tuple[str, Any]:
+        if self.server:
+            return self.server.start(progress).uri, ("neo4j", self.server.password)
+        password = self._settings.neo4j_password
+        login = (self._settings.neo4j_username, password.get_secret_value()) if password else None
+        return str(self._settings.neo4j_uri), login
+
+    def close(self) -> None:
+        with self._lock:
+            if self._driver:
+                self._driver.close()
+            self._driver = None
+
+
+class Database:
+    """Runs work in transactions, on behalf of one author. Threads may share it."""
+
+    def __init__(self, settings: Settings | None = None, progress: Progress = silent) -> None:
+        self.settings = settings or settings_from_environment()
+        self.progress = progress
+        self.author = self.settings.author or _login_name()
+        self._connection = _Connection(self.settings)
+
+    @property
+    def server(self) -> PrivateServer | None:
+        """The private server, unless `NEO4J_URI` names another."""
+        return self._connection.server
+
+    def acting(self, author: str | None = None, progress: Progress | None = None) -> Self:
+        """Return a view on the same connection, with another author or listener."""
+        view = copy.copy(self)
+        view.author, view.progress = author or self.author, progress or self.progress
+        return view
+
+    def read(self, work: Callable[[Transaction], T]) -> T:
+        """Run `work` in a transaction that cannot write."""
+        return self.retrying(lambda session: self._transact(session, work, False), writing=False)
+
+    def write(self, work: Callable[[Transaction], T]) -> T:
+        """Run `work` under the write lock and commit. It may be run again after a lost link."""
+        return self.retrying(lambda session: self._transact(session, work, True), writing=True)
+
+    def fetch(self, wanted: Lookup, patient: bool = True) -> list[Any]:
+        """Run one lookup in a single round trip. Unless `patient`, do not wait out an outage."""
+        seconds = RETRY_SECONDS if patient else 0
+        return self.retrying(lambda s: s.run(*wanted).value(), writing=False, seconds=seconds)
+
+    def _transact(
+        self, session: neo4j.Session, work: Callable[[Transaction], T], writing: bool
+    ) -> T:
+        with session.begin_transaction() as raw:
+            tx = Transaction(raw, self.author, writing)
+            result = work(tx)
+            tx.flush()
+            return result
+
+    def retrying(
+        self, work: Callable[[neo4j.Session], T], *, writing: bool, seconds: float = RETRY_SECONDS
+    ) -> T:
+        """Run `work` on a session of a prepared store, again if the server goes and comes back."""
+        deadline, pause = None, 0.05
+        while True:
+            try:
+                if not self._connection.prepared:
+                    self.prepare()
+                with self._session(writing) as session:
+                    return work(session)
+            except (DriverError, Neo4jError) as error:
+                lost = isinstance(error, neo4j.exceptions.IncompleteCommit)
+                again = (error.is_retryable() or lost) and not _is_memory(error)
+                if not (again and self._connection.prepared) or (
+                    deadline and time.monotonic() > deadline
+                ):
+                    raise self._explained(error) from error
+            time.sleep(pause)
+            pause = min(2 * pause, 2)
+            self._connection.reopen(self.progress)
+            deadline = deadline or time.monotonic() + seconds
+
+    def prepare(self) -> None:
+        """Connect, and create or upgrade the store."""
+        with self.session() as session:
+            if not self.server:
+                # A wrong address is told at once, where a managed transaction would keep trying.
+                session.run("RETURN 1").consume()
+            marker = migrations.read_marker(session)
+            if marker and marker.get("restoring"):
+                raise UnavailableError(UNFINISHED_RESTORE)
+            migrations.prepare(session, marker)
+        self._connection.prepared = True
+
+    @contextmanager
+    def session(self) -> Iterator[neo4j.Session]:
+        """Open a plain session on the database, whatever state the store is in."""
+        try:
+            self._connection.reopen(self.progress)
+            with self._session(True) as session:
+                yield session
+        except (DriverError, Neo4jError) as error:
+            raise self._explained(error) from error
+
+    def _session(self, writing: bool) -> neo4j.Session:
+        return self._connection.driver(self.progress).session(
+            database="neo4j" if self.server else self.settings.neo4j_database,
+            default_access_mode=neo4j.WRITE_ACCESS if writing else neo4j.READ_ACCESS,
+            bookmark_manager=self._connection.bookmarks,
+            fetch_size=10_000,
+        )
+
+    def _explained(self, error: DriverError | Neo4jError) -> Exception:
+        where = "The private database" if self.server else f"Neo4j at {self.settings.neo4j_uri}"
+        message = getattr(error, "message", None) or str(error)
+        if isinstance(error, AuthError):
+            return UnavailableError(
+                f"{where} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD."
+            )
+        if _is_memory(error):
+            return LimitError(
+                f"{where} ran out of memory for one transaction, and undid it. For the private"
+                " database, raise BELIEFGRAPH_HEAP and run `beliefgraph db stop`."
+            )
+        if isinstance(error, DriverError):
+            return UnavailableError(f"{where} does not answer: {message.splitlines()[0]}")
+        return UnavailableError(f"{where} reported: {message}")
+
+    def recheck(self) -> None:
+        """Check the store's format and indexes again before the next use."""
+        self._connection.prepared = False
+
+    def close(self) -> None:
+        """Close the connection. The private server keeps running."""
+        self._connection.close()
+
+
+def _is_memory(error: Exception) -> bool:
+    return "OutOfMemory" in (getattr(error, "code", None) or "")
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "unknown"

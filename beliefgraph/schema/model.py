@@ -1,0 +1,89 @@
+"""The kinds of node that the store holds. Constraints and indexes follow from this list."""
+
+import hashlib
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class NodeKind:
+    """A label, the properties that together are its key, and those that are searched."""
+
+    label: str
+    meaning: str
+    key: tuple[str, ...] = ()
+    indexed: tuple[str, ...] = ()
+    full_text: tuple[tuple[str, str], ...] = ()
+    """Each a property and the Lucene analyser that splits it."""
+
+    def statements(self) -> list[str]:
+        """Return the schema statements. Each is safe to run again."""
+        node = f"FOR (n:{self.label})"
+        key = ", ".join(f"n.{name}" for name in self.key)
+        unique = f"CONSTRAINT {index_name(self.label, 'key')} IF NOT EXISTS {node}"
+        return [
+            *([f"CREATE {unique} REQUIRE ({key}) IS UNIQUE"] if self.key else []),
+            *(
+                f"CREATE INDEX {index_name(self.label, name)} IF NOT EXISTS {node} ON (n.{name})"
+                for name in self.indexed
+            ),
+            *(
+                f"CREATE FULLTEXT INDEX {index_name(self.label, name)} IF NOT EXISTS {node}"
+                f" ON EACH [n.{name}] OPTIONS {{indexConfig: {{`fulltext.analyzer`: '{analyser}'}}}}"
+                for name, analyser in self.full_text
+            ),
+        ]
+
+
+def index_name(label: str, name: str) -> str:
+    """Return the name of the index on one property."""
+    return f"beliefgraph_{label.lower()}_{name}"
+
+
+MARKER = NodeKind(
+    "BeliefGraphStore", "The store's format, its settings and its write lock", ("id",)
+)
+
+KINDS = (
+    MARKER,
+    NodeKind("Network", "A named set of hypotheses and links", ("name",)),
+    NodeKind("NetworkVersion", "A network as it once stood", ("network", "version")),
+    NodeKind("DeletedNetwork", "A deleted network whose evidence is still being removed"),
+    NodeKind("Hypothesis", "A statement that may be true", ("network", "id"), ("network",)),
+    NodeKind("RetiredHypothesis", "A removed hypothesis, with its evidence", (), ("network",)),
+    NodeKind(
+        "Evidence",
+        "A judgement, a sentence of a report, or answers to the six questions",
+        ("id",),
+        ("copy_group",),
+        (("text", "english"), ("sketch", "whitespace")),
+    ),
+    NodeKind("Retracted", "Evidence that no longer counts", ("id",)),
+    NodeKind(
+        "Report", "A text as it arrived", ("id",), ("copy_group",), (("sketch", "whitespace"),)
+    ),
+    NodeKind("UnsplitReport", "A report whose sentences are not all stored yet"),
+    NodeKind("Source", "Who supplied evidence, and how reliable they are", ("id",)),
+    NodeKind("Entity", "An answer to one of the six questions", ("key",)),
+    NodeKind("EntityAlias", "A name that an analyst has merged into an entity", ("key",)),
+    NodeKind(
+        "Speaker", "Someone whom claims come from, and the origin that they count as", ("key",)
+    ),
+    NodeKind("OriginAlias", "An origin that an analyst has merged into another", ("name",)),
+    NodeKind("Correction", "An analyst's own reading of a sentence", (), ("network",)),
+    NodeKind("Embedding", "The meaning of a piece of evidence, as one model's vector"),
+    NodeKind("Change", "Who changed what, when, and what it replaced", ("number",), ("subject",)),
+    NodeKind("Job", "A reading that runs in the background", ("id",)),
+    NodeKind("AccessToken", "The hash of a token for the HTTP API", ("name",), ("hash",)),
+)
+
+_RELATIONSHIP_INDEXES = [
+    "CREATE INDEX beliefgraph_bears_on_voice IF NOT EXISTS FOR ()-[b:BEARS_ON]-() ON (b.voice)",
+    "CREATE INDEX beliefgraph_bears_on_doubt IF NOT EXISTS FOR ()-[b:BEARS_ON]-() ON (b.doubt)",
+    "CREATE INDEX beliefgraph_in_network_read_at IF NOT EXISTS FOR ()-[m:IN_NETWORK]-()"
+    " ON (m.network, m.read_at)",
+]
+
+LABELS = tuple(kind.label for kind in KINDS)
+STATEMENTS = (*(s for kind in KINDS for s in kind.statements()), *_RELATIONSHIP_INDEXES)
+FINGERPRINT = hashlib.sha256("\n".join(STATEMENTS).encode()).hexdigest()[:16]
+"""Stored on the marker, so that one read tells whether any index is lacking."""
