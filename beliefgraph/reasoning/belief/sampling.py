@@ -28,11 +28,15 @@ TOLERANCE = 0.01
 # The error is this many standard errors of independent runs: Student's t at 99.7% for 10 runs.
 RUNS = 10
 STANDARD_ERRORS = 4.0
-# The particles of a run in each attempt.
+# Runs whose weights differ by more than this have missed something, even if their masses agree.
+MAX_DISCORD = 3.0
+# The particles of a typical run in each attempt.
 PARTICLES = (2**10, 2**12, 2**14, 2**16)
 # No further attempt is made whose runs would each pass more particles than this along links.
 MAX_WORK = 2**24
 SEED = 1976
+# Under huge weights thinning leaves nothing to chance, and only runs of unlike size can disagree.
+_SIZES = np.geomspace(0.5, 2, RUNS)
 # One view of what lies ahead for each of the target's commonalities, and one that is blind.
 _VIEWS = 4
 # An odd multiplier that scatters bits well: 2^64 over the golden ratio.
@@ -72,9 +76,10 @@ def estimate(terms: Sequence[Term]) -> tuple[Floats, float]:
     links = sum(len(term.sources) for term in terms)
     random = np.random.default_rng(SEED)
     for particles in PARTICLES:
-        runs = np.column_stack([_run(plan, particles, random) for plan in plans])
-        error = _error(runs)
-        if error <= TOLERANCE or 4 * particles * links > MAX_WORK:
+        sizes = (particles * _SIZES).astype(int).tolist()
+        runs = np.column_stack([_run(*run, random) for run in zip(plans, sizes, strict=True)])
+        error, discord = _error(runs), np.ptp(gates.to_commonalities(runs), axis=1).max()
+        if (error <= TOLERANCE and discord <= MAX_DISCORD) or 4 * particles * links > MAX_WORK:
             break
     return gates.to_commonalities(gates.log_sum(runs, axis=1)[:, None]), error
 
