@@ -21,6 +21,8 @@ from beliefgraph.formats.text import MAX_WHOLE_BYTES, open_bytes
 
 MAX_FORWARDS = 20
 """How deep a message may lie within others."""
+MAX_HEADER = 8000
+"""Characters in a sender or a subject. The time to parse one grows with its square."""
 
 _ENVELOPE = re.compile(rb"(?:\xef\xbb\xbf)?From \S+ .*\d:\d\d")
 _ESCAPED = re.compile(rb">+From ")
@@ -31,22 +33,38 @@ def read_mail(path: Path, name: str, skip: Skip) -> Iterator[Document | Attachme
     """Yield each message, each message that it forwards, and their attachments."""
     for where, data in _split(path, name):
         place = f"{name}, {where}" if where else name
-        if data.startswith(OLE):
-            raise InputError(f"{place}: is in Outlook's own format. Save it as .eml.")
         try:
-            message = BytesParser(policy=policy.default).parsebytes(
-                data.lstrip(b"\xef\xbb\xbf\r\n")
-            )
-            if not any(header in message for header in ("From", "Subject", "Date")):
-                raise InputError(f"{place}: is not an email: it has no From, Subject or Date.")
-            parts = list(_parts(message, where, 0))
-        # The parser of headers lets these out on a malformed one.
-        except (MessageError, RecursionError, ValueError, IndexError, AttributeError) as error:
-            raise InputError(f"{place}: is damaged, or nested too deeply.") from error
+            parts = _message(data, where)
+        except InputError as error:
+            if not where:
+                raise InputError(f"{place}: {error}") from error
+            # Nobody can mend one message of a mailbox, so it must not keep the rest out.
+            skip(f"{place}: {error}")
+            continue
         kept = [part for part in parts if isinstance(part, Attachment) or part.text.strip()]
         if not kept:
             skip(f"{place}: has no text but what it quotes.")
         yield from kept
+
+
+def _message(data: bytes, where: str) -> list[Document | Attachment]:
+    if data.startswith(OLE):
+        raise InputError("is in Outlook's own format. Save it as .eml.")
+    parser = BytesParser(policy=policy.default.clone(header_factory=_header))
+    try:
+        message = parser.parsebytes(data.lstrip(b"\xef\xbb\xbf\r\n"))
+        if not any(header in message for header in ("From", "Subject", "Date")):
+            raise InputError("is not an email: it has no From, Subject or Date.")
+        return list(_parts(message, where, 0))
+    # The parser lets these out on a malformed header.
+    except (MessageError, RecursionError, ValueError, IndexError, AttributeError) as error:
+        raise InputError("is damaged, or nested too deeply.") from error
+
+
+def _header(name: str, value: str) -> Any:
+    if len(value) > MAX_HEADER:
+        raise LimitError(f"its {name} is over {MAX_HEADER:,} characters.")
+    return policy.default.header_factory(name, value)
 
 
 def _split(path: Path, name: str) -> Iterator[tuple[str, bytes]]:

@@ -9,6 +9,7 @@ from typing import Any
 from beliefgraph.errors import InputError, LimitError
 from beliefgraph.formats.document import Document, Skip
 from beliefgraph.formats.markings import levels_in, marked
+from beliefgraph.formats.notes import headed
 from beliefgraph.formats.text import read_bytes
 
 MAX_PAGE_BYTES = 32 * 2**20
@@ -30,9 +31,15 @@ _FURNITURE = (
 )
 """Trafilatura drops these by itself from a long article, but not from a short one."""
 _PUBLISHED = (
-    "//meta[@property='article:published_time' or @itemprop='datePublished']/@content"
-    " | //time[@itemprop='datePublished' or @pubdate]/@datetime"
+    "//meta[@property='article:published_time' or @itemprop='datePublished']/@content",
+    "//meta[contains(' date pubdate publishdate publish-date dc.date dc.date.issued dcterms.date"
+    " citation_date ', concat(' ', translate(@name, 'DC', 'dc'), ' '))]/@content",
+    "//time[@itemprop='datePublished' or @pubdate]/@datetime",
+    "//time[not(ancestor::aside or ancestor::nav or ancestor::footer or ancestor::li)]/@datetime",
+    "//*[@class='date' or @class='published'][not(ancestor::aside or ancestor::td)]/text()",
 )
+"""Where a page declares its date, surest first. Trafilatura would also guess one from the text."""
+_LINKED_DATA = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
 
 
 def read_page(path: Path, name: str, skip: Skip) -> Iterator[Document]:
@@ -48,14 +55,16 @@ def read_page(path: Path, name: str, skip: Skip) -> Iterator[Document]:
     if tree is None:
         raise InputError(f"{name}: is not a web page.")
     levels = levels_in(" ".join(tree.xpath("//body//text()")))
-    published = [str(time) for time in tree.xpath(_PUBLISHED)]
+    dates = [str(date).strip() for place in _PUBLISHED for date in tree.xpath(place)]
+    linked = _LINKED_DATA.findall(
+        " ".join(tree.xpath("//script[contains(@type, 'ld+json')]/text()"))
+    )
     article: Any = bare_extraction(
         tree,
         include_comments=False,
         with_metadata=True,
         prune_xpath=_FURNITURE,
-        # Its wider search takes any date in the text, or a copyright year, for the page's own.
-        date_extraction_params={"extensive_search": False, "original_date": True},
+        date_extraction_params={"extensive_search": False},
     )
     if article is None or not (article.text or "").strip():
         raise InputError(
@@ -64,7 +73,7 @@ def read_page(path: Path, name: str, skip: Skip) -> Iterator[Document]:
     yield Document(
         re.sub(r"\n+", "\n\n", article.text),
         title=article.title,
-        time=published[0] if published else article.date,
+        time=next(filter(None, [*linked, *dates]), None) or headed(article.text).time,
         source=article.sitename or article.hostname,
         extras={"author": article.author, "url": article.url, **marked(levels)},
     )

@@ -82,7 +82,7 @@ def assessment_bundle(
     them, and every marking of another kind, go on each object that tells of the assessment.
     """
     stamp = as_utc(time).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    definitions, marking_refs = _markings(set(markings))
+    definitions, marking_refs = _markings(set(map(str, markings)))
     tool, creator = _identity("beliefgraph"), _identity(author)
     numbers = [(h.id, h.statement, h.belief, h.disbelief) for h in hypotheses]
     key = sha256(json.dumps([network, stamp, author, marking_refs, numbers]).encode()).hexdigest()

@@ -17,6 +17,7 @@ from beliefgraph.formats.notes import headed
 from beliefgraph.formats.text import MAX_WHOLE_BYTES, open_bytes
 
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_OFF = {"0", "false", "off"}
 _UNSEEN = {"del", "moveFrom", "Fallback", "pPr", "rPr"}
 """Deleted text, the second copy of a text box, and formatting (whose tab stops are not tabs)."""
 
@@ -51,13 +52,19 @@ def _text(element: Any) -> str:
     tag = str(element.tag).rpartition("}")[2]
     if tag == "t":
         return element.text or ""
-    if tag in _UNSEEN:
+    if tag in _UNSEEN or (tag == "r" and _is_withdrawn(element)):
         return ""
     if tag == "tr":
         cells = (" ".join(_text(cell).split()) for cell in element)
         return " | ".join(filter(None, cells)) + "\n\n"
     inner = _CHARACTERS.get(tag) or "".join(map(_text, element))
     return f"\n\n{inner}\n\n" if tag == "p" else inner
+
+
+def _is_withdrawn(run: Any) -> bool:
+    """Say whether a run of text is struck through or hidden."""
+    styles = (run.find(f"{{*}}rPr/{{*}}{style}") for style in ("strike", "dstrike", "vanish"))
+    return any(style is not None and _OFF.isdisjoint(style.values()) for style in styles)
 
 
 def _about(archive: ZipFile) -> dict[str, str]:

@@ -48,16 +48,17 @@ def read_sheets(path: Path, name: str) -> Iterator[Sheet]:
 
     with open_bytes(path, name) as file:
         errors = _error_cells(path, name) if file.read(4) == ZIP else {}
+        is_excel = errors is not None
         file.seek(0)
         try:
             book = calamine.CalamineWorkbook.from_filelike(file)
             sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
             for sheet in sheets:
-                content = book.get_sheet_by_name(sheet.name, load_merged_cells=True)
+                content = book.get_sheet_by_name(sheet.name, load_merged_cells=is_excel)
                 yield Sheet(
                     f'{name}, sheet "{sheet.name}"' if len(sheets) > 1 else name,
                     sheet.visible != calamine.SheetVisibleEnum.Visible,
-                    partial(_cells, content, errors.get(sheet.name, {})),
+                    partial(_cells, content, (errors or {}).get(sheet.name, {})),
                 )
         except calamine.CalamineError as error:
             raise InputError(
@@ -84,11 +85,14 @@ def _cells(sheet: Any, errors: Patches) -> Iterator[list[Any]]:
         yield cells
 
 
-def _error_cells(path: Path, name: str) -> dict[str, Patches]:
-    """Return each sheet's cells such as #DIV/0!, which calamine would pass off as empty."""
+def _error_cells(path: Path, name: str) -> dict[str, Patches] | None:
+    """Return each sheet's cells such as #DIV/0!, which calamine would pass off as empty.
+
+    An OpenDocument file, whose merged cells calamine cannot give either, has None.
+    """
     with open_archive(path, name, "a workbook", MAX_UNPACKED) as archive:
         if "content.xml" in archive.namelist():
-            return {}
+            return None
         links = parse_part(archive, "xl/_rels/workbook.xml.rels")
         parts = {link.get("Id"): link.get("Target", "") for link in links}
         errors = {}

@@ -87,11 +87,13 @@ def test_an_mbox_gives_the_same_records_as_its_messages(tmp_path):
     messages = [mail("Calm.\nFrom here I see ships."), mail("> Calm."), mail("Loud.")]
     envelope = b"From ann@union.invalid Mon Mar  4 09:30:00 2024\n"
     mbox = b"\n".join(envelope + bytes(m).replace(b"\nFrom h", b"\n>From h") for m in messages)
+    mbox += b"\n" + envelope + b"No headers."
     skipped = []
     first, last = read(tmp_path / "a.mbox", mbox, skipped=skipped)
     assert first.id == read(tmp_path / "a.eml", bytes(messages[0]))[0].id
     assert last.place.endswith("a.mbox, message 3")
     assert "message 2: has no text but what it quotes" in skipped[0]
+    assert "message 4: is not an email" in skipped[1]
 
 
 def test_attachments_are_the_senders_and_cannot_judge(tmp_path):
@@ -129,5 +131,6 @@ def test_raw_bytes_and_a_bad_date_in_the_headers(tmp_path):
 def test_what_is_no_email_is_named(tmp_path):
     assert "is not an email" in refusal(tmp_path / "a.eml", "Cranes stand.")
     assert "Save it as .eml" in refusal(tmp_path / "a.msg", b"\xd0\xcf\x11\xe0....")
+    assert "Subject is over" in refusal(tmp_path / "a.eml", "Subject: " + "a " * 5000)
     nested = "From: a@port.invalid\nContent-Type: message/rfc822\n\n" * 2000
     assert "nested too deeply" in refusal(tmp_path / "a.eml", nested)

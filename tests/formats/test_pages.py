@@ -38,6 +38,20 @@ def test_a_scrap_is_read_and_takes_no_date_from_its_words(tmp_path):
     assert (record.text, record.time) == ("The café shut on 4 March 2019.", None)
 
 
+@pytest.mark.parametrize(
+    "date",
+    [
+        '<script type="application/ld+json">{"datePublished": "2024-03-04"}</script>',
+        '<meta name="DC.date" content="2024-03-04">',
+        '<aside><time datetime="2019-01-01"></time></aside><time datetime="2024-03-04"></time>',
+        '<span class="date">4 March 2024</span>',
+    ],
+)
+def test_a_declared_date_is_the_pages(tmp_path, date):
+    (record,) = read(tmp_path / "a.html", f"<html><body>{date}<p>{LONG[0]}</p></body></html>")
+    assert record.time == datetime(2024, 3, 4, tzinfo=UTC)
+
+
 def test_a_page_without_text_is_named(tmp_path):
     assert "no article" in refusal(tmp_path / "a.html", "<html><script>go()</script></html>")
 

@@ -1,3 +1,5 @@
+from zipfile import ZipFile
+
 import pytest
 
 from beliefgraph.errors import InputError, LimitError
@@ -28,6 +30,17 @@ def test_rows_are_padded_numbered_and_can_be_read_again(tmp_path):
 def test_a_row_that_is_too_long_raises_and_is_not_taken_for_the_header(tmp_path):
     with pytest.raises(InputError, match="row 2: has 3 cells"):
         list(table(tmp_path, "a,b\n1,2,3\n").rows())
+
+
+def test_an_opendocument_sheet(tmp_path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(f"<table:table-row>{cell.format(word)}</table:table-row>" for word in "ab")
+    with ZipFile(tmp_path / "a.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="S">{rows}</table:table>')
+    (found,) = read_tables(tmp_path / "a.ods", "a.ods")
+    assert (found.header, list(found.rows())) == (["a"], [(2, ["b"])])
 
 
 def test_an_endless_line_is_refused(tmp_path, monkeypatch):

@@ -15,7 +15,9 @@ def report(path):
     made.core_properties.created = datetime(2024, 3, 4, tzinfo=UTC)
     made.sections[0].header.paragraphs[0].text = "TLP:RED"
     made.add_heading("Harbour")
-    paragraph = made.add_paragraph("The cranes are ")
+    paragraph = made.add_paragraph()
+    for words, struck in (("The cranes are ", False), ("never ", True)):
+        paragraph.add_run(words).font.strike = struck
     for change in (
         "<w:del {}><w:r><w:delText>not </w:delText></w:r></w:del>",
         "<w:ins {}><w:r><w:t>idle.</w:t></w:r></w:ins>",

@@ -18,7 +18,7 @@ RESERVED = frozenset(
     {"digest", "undated", "ingested_at", "ingested_by", "retracted_at", "retracted_by"}
     | {"embedding", "embedding_model", "file", "kind", "speaker", "certainty", "copy_group"}
     | {"sketch", "default_origin", "origin_given", "supersedes", "read_to", "resolved"}
-    | {"answers", "period_start", "period_end"}
+    | {"answers", "period_start", "period_end", "origin_pinned", "group_origin", "named"}
 )
 """The store's own properties. A field of one of these names is kept as `given_<name>`."""
 

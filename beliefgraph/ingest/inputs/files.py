@@ -18,7 +18,7 @@ from beliefgraph.ingest.inputs.documents import fields_of, read_documents
 from beliefgraph.ingest.inputs.fields import FIELDS
 from beliefgraph.ingest.inputs.finding import FORMATS, File, find_files, format_of
 from beliefgraph.ingest.inputs.objects import times_in, validate
-from beliefgraph.ingest.inputs.problems import Problems
+from beliefgraph.ingest.inputs.problems import Problems, printable
 from beliefgraph.ingest.inputs.rows import table_records
 from beliefgraph.ingest.inputs.validation import Defaults, Validator
 from beliefgraph.ingest.record import Record
@@ -78,12 +78,15 @@ class _Reader:
             elif kind == "json":
                 yield from self._json(file)
             else:
-                yield from self._documents(file, read_documents(file, kind, self.skipped.append))
+                yield from self._documents(file, read_documents(file, kind, self._skip))
         except InputError as error:
             for problem in error.problems:
                 self.problems.add(problem)
         except OSError as error:
             self.problems.add(f"{file.name}: cannot be read: {error.strerror}.")
+
+    def _skip(self, reason: str) -> None:
+        self.skipped.append(printable(reason))
 
     def _tables(self, file: File) -> Iterator[list[Record]]:
         passed_over = []
@@ -127,7 +130,7 @@ class _Reader:
         for items in batches(plain(), attrgetter("size")):
             places = [file.place(item.where) for item in items]
             yield validate([item.value for item in items], places, validator, self.problems)
-        skip, complain = self.skipped.append, self.problems.add
+        skip, complain = self._skip, self.problems.add
         yield from self._documents(file, read_stix(stix, file.name, skip, complain))
         yield from self._documents(file, read_misp(events, file.name, complain))
 

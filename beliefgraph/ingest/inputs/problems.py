@@ -6,6 +6,11 @@ MAX_SHOWN = 1000
 """More than anyone mends by hand; a million bad rows must not fill the memory or the screen."""
 
 
+def printable(message: str) -> str:
+    """Spell out any lone surrogate that a message quotes from its input."""
+    return message.encode(errors="backslashreplace").decode()
+
+
 class Problems:
     """Collects messages, each of which names a place and a cause. True if it holds any."""
 
@@ -20,8 +25,7 @@ class Problems:
         """Note one problem."""
         self.count += 1
         if self.count <= MAX_SHOWN:
-            # A message may quote the lone surrogate that it is about.
-            self.messages.append(message.encode(errors="backslashreplace").decode())
+            self.messages.append(printable(message))
 
     def raise_if_any(self) -> None:
         """Raise one `InputError` that lists the problems."""
