@@ -132,7 +132,7 @@ def likeliest_tag(text: str, caseless: bool) -> str:
         return "NNP"
     if text == "US" or (text[0].isupper() and lower.rstrip(".") in ROLES and text[-1] == "."):
         return "NNP"
-    if lower.endswith(("ers", "ors")) and lower not in tags and present_tense(lower[:-3]):
+    if lower not in tags and _is_new_plural(lower):
         return "NNS"
     if text[0].isupper() and (is_nationality(lower) or _is_name_first(text, lower)):
         return "NNP"
@@ -152,6 +152,16 @@ def _mark(mark: str) -> str:
     if mark[0] in "-\u2013\u2014":
         return "-"
     return {"'": "POS", "&": "CC", "%": "NN", ",": ",", ":": ":"}.get(mark, ".")
+
+
+def _is_new_plural(lower: str) -> bool:
+    """Whether a word that the lexicon lacks is a plural, as "dockers" and "airstrikes" are."""
+    tags = parts_of_speech()
+    if not lower.endswith("s") or (tags.get(lower.title()) == "NNP" and not names_people(lower)):
+        return False
+    doer = lower.endswith(("ers", "ors")) and present_tense(lower[:-3])
+    compound = any(tags.get(lower[at:]) == "NNS" for at in range(3, min(len(lower) - 4, 12)))
+    return bool(doer) or compound or names_people(lower) or lower.endswith(("ics", "eurs"))
 
 
 def _is_name_first(text: str, lower: str) -> bool:

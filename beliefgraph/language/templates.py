@@ -12,7 +12,15 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from beliefgraph.errors import InputError, NotFoundError, did_you_mean
 from beliefgraph.formats.structured import load_structured, parse_structured
@@ -29,8 +37,6 @@ BUILT_IN = ("incident",)
 PASSAGE = 700
 # Each question is put to this many passages: the opening one and the nearest in meaning.
 NEAREST = 4
-# A reply that the model thinks less likely than this is not taken for being of the right kind.
-LEAST_SHARE = 0.01
 # Later passages tell of other events, so each doubling of the distance costs this in log odds.
 LATENESS = 4.0
 # A second answer is given only if its log odds are this near the first's.
@@ -66,7 +72,9 @@ def _listed(value: Any) -> Any:
 class Characteristic(BaseModel):
     """One thing to find out. In a file, a question alone stands for the whole entry."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, str_strip_whitespace=True, coerce_numbers_to_str=True
+    )
 
     question: Annotated[list[Question], BeforeValidator(_listed), Field(min_length=1)]
     """One question, or several whose answers are pooled."""
@@ -79,6 +87,15 @@ class Characteristic(BaseModel):
     most: int = Field(3, ge=1)
     only_if: Annotated[list[str], BeforeValidator(_listed)] = []
     """It is asked only if one of these characteristics, which come before it, has an answer."""
+
+    @field_validator("answer", mode="before")
+    @classmethod
+    def _however_spelled(cls, value: Any) -> Any:
+        return (
+            name_key(value).replace("organization", "organisation")
+            if isinstance(value, str)
+            else value
+        )
 
     @model_validator(mode="before")
     @classmethod
@@ -197,9 +214,9 @@ def _fill(entry: Characteristic, passages: list[Passage]) -> list[Answer]:
     asked = list(product(entry.question, passages))
     scored: list[tuple[float, Answer]] = []
     for (_, passage), replies in zip(asked, ask([(q, p.text) for q, p in asked]), strict=True):
-        for span, share, margin in replies:
+        for span, _, margin in replies:
             sentence = passage.sentence_at(span[0])[0].sentence
-            if margin > 0 and share > LEAST_SHARE and entry.is_near(sentence.text):
+            if margin > 0 and entry.is_near(sentence.text):
                 found = _of_kind(entry.answer, passage, span)
                 score = margin - LATENESS * log2(1 + sentence.offset / PASSAGE)
                 scored += [(score, answer) for answer in found]

@@ -85,6 +85,11 @@ def test_pronouns_and_short_names_resolve(text, who):
     assert names(last(text))["who"] == [who]
 
 
+@pytest.mark.parametrize("noun", ["Dockers", "Militants", "Airstrikes", "Saboteurs", "Police"])
+def test_a_capital_that_only_opens_the_sentence_makes_no_name(noun):
+    assert [a.proper for a in last(f"{noun} hit the town.").answers["who"]] == [False]
+
+
 def test_the_resolved_text_names_what_the_sentence_points_back_at():
     assert last("A storm hit Port Averly. The port is shut.").resolved == "Port Averly is shut."
     assert (

@@ -97,6 +97,14 @@ def test_a_faulty_template_is_refused_with_the_place_and_cause(template, text, m
         template(text)
 
 
+def test_an_entry_may_be_typed_loosely(template):
+    entry = template("characteristics:\n  a: {question: Who, answer: Organization, near: [747]}")
+    assert (entry.characteristics["a"].answer, entry.characteristics["a"].near) == (
+        "organisation",
+        ["747"],
+    )
+
+
 def test_an_unknown_name_lists_the_known():
     with pytest.raises(InputError, match="one of: incident"):
         load_template("incidents")
