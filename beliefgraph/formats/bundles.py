@@ -8,7 +8,7 @@ from beliefgraph.errors import InputError
 from beliefgraph.formats.dates import parse_time
 from beliefgraph.formats.document import Document, Skip
 from beliefgraph.formats.markings import marked
-from beliefgraph.formats.opinions import as_sentence, first_sentence, opinion_of
+from beliefgraph.formats.opinions import as_sentence, certainty_of, first_sentence, opinion_of
 from beliefgraph.formats.stix import BELIEF_EXTENSION, OPINIONS, TLP_1, TLP_2
 
 Object = dict[str, Any]
@@ -123,7 +123,7 @@ class _Bundle:
             type(confidence) in (int, float) and 0 <= confidence <= 100
         ):
             raise InputError(f"confidence {str(confidence)[:40]} is not a number from 0 to 100.")
-        certainty = None if confidence is None else confidence / 100
+        certainty = None if confidence is None else certainty_of(confidence / 100)
         if (assessed := (found.get("extensions") or {}).get(BELIEF_EXTENSION)) is not None:
             return _assessed(assessed) if found["type"] == "note" else ("", None)
         if found["type"] == "opinion":
@@ -200,4 +200,4 @@ def _assessed(numbers: Object) -> tuple[str, float | None]:
     belief, disbelief = float(numbers["belief"]), float(numbers["disbelief"])
     side = 0.5 if belief == disbelief else float(belief > disbelief)
     sentence, certainty = opinion_of(numbers["statement"], side)
-    return sentence, certainty and max(belief, disbelief)
+    return sentence, certainty and certainty_of(max(belief, disbelief))

@@ -8,7 +8,7 @@ from typing import Any
 from beliefgraph.errors import InputError
 from beliefgraph.formats.document import Document, Skip
 from beliefgraph.formats.markings import marked
-from beliefgraph.formats.opinions import as_sentence, first_sentence, opinion_of
+from beliefgraph.formats.opinions import as_sentence, certainty_of, first_sentence, opinion_of
 
 Part = dict[str, Any]
 
@@ -27,17 +27,17 @@ CERTAINTY = {
     # As STIX 2.1 maps these two scales to its confidence.
     "admiralty-scale:information-credibility": {"1": 0.9, "2": 0.7, "3": 0.5, "4": 0.3, "5": 0.1},
     "estimative-language:confidence-in-analytic-judgment": {
-        "low": 0.15,
-        "moderate": 0.5,
-        "high": 0.85,
+        "low": certainty_of(0.15),
+        "moderate": certainty_of(0.5),
+        "high": certainty_of(0.85),
     },
     # The taxonomy's own numbers.
     "misp:confidence-level": {
-        "completely-confident": 1.0,
-        "usually-confident": 0.75,
-        "fairly-confident": 0.5,
-        "rarely-confident": 0.25,
-        "unconfident": 0.0,
+        "completely-confident": certainty_of(1.0),
+        "usually-confident": certainty_of(0.75),
+        "fairly-confident": certainty_of(0.5),
+        "rarely-confident": certainty_of(0.25),
+        "unconfident": certainty_of(0.0),
     },
 }
 """The tags that state a confidence. Of several, the first in this order counts."""

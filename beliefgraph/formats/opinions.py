@@ -14,6 +14,14 @@ def first_sentence(text: str) -> str:
     return re.split(r"(?<=[a-z\d)]{2}[.!?])\s+(?=[A-Z])|\n\s*\n", text.strip(), maxsplit=1)[0]
 
 
+def certainty_of(confidence: float) -> float:
+    """Return the probability that an author puts on what they assert with a confidence of 0 to 1.
+
+    Low confidence in a claim is no claim to the contrary, so it never goes under even odds.
+    """
+    return round((1 + confidence) / 2, 9)
+
+
 def opinion_of(claim: str, agreement: float) -> tuple[str, float | None]:
     """Return what is said by agreeing with a claim to a degree from 0 to 1, and how surely."""
     if agreement > 0.5:

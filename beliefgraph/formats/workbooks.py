@@ -55,10 +55,11 @@ def read_sheets(path: Path, name: str) -> Iterator[Sheet]:
             sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
             for sheet in sheets:
                 content = book.get_sheet_by_name(sheet.name, load_merged_cells=is_excel)
+                merged = content.merged_cell_ranges if is_excel else None
                 yield Sheet(
                     f'{name}, sheet "{sheet.name}"' if len(sheets) > 1 else name,
                     sheet.visible != calamine.SheetVisibleEnum.Visible,
-                    partial(_cells, content, (errors or {}).get(sheet.name, {})),
+                    partial(_cells, content, merged, (errors or {}).get(sheet.name, {})),
                 )
         except calamine.CalamineError as error:
             raise InputError(
@@ -66,13 +67,13 @@ def read_sheets(path: Path, name: str) -> Iterator[Sheet]:
             ) from error
 
 
-def _cells(sheet: Any, errors: Patches) -> Iterator[list[Any]]:
+def _cells(sheet: Any, ranges: Any, errors: Patches) -> Iterator[list[Any]]:
     """Yield the rows. A cell that is merged down several rows gives its value to each."""
     if sheet.start is None:
         return
     left = sheet.start[1]
     merged = defaultdict(list)
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, column), (bottom, _) in ranges or ():
         merged[top].append((column - left, bottom))
     carried: dict[int, tuple[Any, int]] = {}
     for row, cells in enumerate(sheet.iter_rows()):

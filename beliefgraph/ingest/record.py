@@ -27,7 +27,7 @@ class Record:
     answers: dict[str, list[str]] | None = None
     """By question, for those of the six that the record answers."""
     certainty: float | None = None
-    """The probability that the source put on its text, as a STIX confidence does."""
+    """The probability that the source put on its text: 0.9 for a STIX confidence of 80."""
     properties: dict[str, Any] | None = None
     """The other fields, as values that Neo4j can hold."""
     file: str | None = None

@@ -37,15 +37,16 @@ def stated(tmp_path, *objects, **options):
 
 def test_author_confidence_and_markings_are_kept(tmp_path):
     (record,) = stated(tmp_path, LINK)
-    assert (record.text, record.source, record.certainty) == (CLAIM, "Port CERT", 0.8)
+    assert (record.text, record.source, record.certainty) == (CLAIM, "Port CERT", 0.9)
     assert (record.time.year, record.properties["tlp"]) == (2024, "TLP:GREEN")
+    assert record.properties["confidence"] == 80
 
 
 def test_each_author_keeps_their_own_view_of_one_object(tmp_path):
     records = stated(tmp_path, LINK, LINK | {"created_by_ref": "identity--b", "confidence": 0})
     assert [(r.id, r.certainty) for r in records] == [
-        ("relationship--1@Port CERT", 0.8),
-        ("relationship--1@Bank CERT", 0.0),
+        ("relationship--1@Port CERT", 0.9),
+        ("relationship--1@Bank CERT", 0.5),
     ]
 
 
@@ -63,7 +64,7 @@ def test_an_opinion_is_its_authors_own_record(tmp_path, opinion, text, certainty
     )
     first, second = stated(tmp_path, LINK, view)
     assert (first.certainty, second.source, second.properties["tlp"]) == (
-        0.8,
+        0.9,
         "Bank CERT",
         "TLP:GREEN",
     )
@@ -72,7 +73,7 @@ def test_an_opinion_is_its_authors_own_record(tmp_path, opinion, text, certainty
 
 def test_the_last_version_counts_and_a_revoked_one_does_not(tmp_path):
     later = LINK | {"modified": "2024-03-04T00:00:00.5Z", "confidence": 30}
-    assert [record.certainty for record in stated(tmp_path, later, LINK)] == [0.3]
+    assert [record.certainty for record in stated(tmp_path, later, LINK)] == [0.65]
     skipped = []
     assert stated(tmp_path, LINK, later | {"revoked": True}, skipped=skipped) == []
     assert "relationship--1: is revoked" in skipped[0]

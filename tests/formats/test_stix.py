@@ -64,8 +64,8 @@ def test_another_site_reads_each_hypothesis_once_on_its_stronger_side(tmp_path):
     bundle = assessment_bundle("harbour", TIME, HYPOTHESES, ["TLP:AMBER"], "Ann")
     records = read(tmp_path / "a.json", bundle)
     assert [(record.text, record.certainty) for record in records] == [
-        ("The dockers are on strike.", 0.8),
-        ("It is not true that the depot is on fire.", 0.6),
+        ("The dockers are on strike.", 0.9),
+        ("It is not true that the depot is on fire.", 0.8),
         ("It is not known whether Fog has closed the port.", None),
     ]
     assert {(r.source, r.properties["tlp"]) for r in records} == {("Ann", "TLP:AMBER")}
