@@ -7,7 +7,15 @@ from typing import NamedTuple
 
 from beliefgraph.language.claims import Answer
 from beliefgraph.language.dates import name_period, resolve_time
-from beliefgraph.language.lexicon import BE, MEANS, PLACE_PREFIXES, PLACES, phrase_set, word_set
+from beliefgraph.language.lexicon import (
+    BE,
+    MEANS,
+    PLACE_PREFIXES,
+    PLACES,
+    parts_of_speech,
+    phrase_set,
+    word_set,
+)
 from beliefgraph.language.mentions import Mention, Referent, Sort, is_common, name_runs
 from beliefgraph.language.phrases import (
     Kind,
@@ -209,11 +217,9 @@ class Parse:
     def _trim(self, first: int, end: int) -> int:
         """Return the last phrase before `end` that an answer can close with."""
         phrases, last = self.sentence.phrases, end - 1
-        if (
-            phrases[last].lower in ("over", "off", "on")
-            and last > first
-            and all(p.kind is Kind.MODIFIER for p in phrases[first + 1 : last])
-        ):
+        dangles = end < len(phrases) and phrases[end].kind in (Kind.NOUN, Kind.TIME)
+        bare = all(phrase.kind is Kind.MODIFIER for phrase in phrases[first + 1 : last])
+        if last > first and bare and not dangles and phrases[last].lower in ("over", "off", "on"):
             return last
         while last > first and phrases[last].kind in (*_TRAILING, Kind.TIME):
             last -= 1
@@ -296,7 +302,30 @@ class Parse:
         for at, phrase in enumerate(self.sentence.phrases):
             for word in phrase.words:
                 if word.tag == "TIME":
-                    yield Found(self._time(at, word), at, SURE if at in self.content else POSSIBLE)
+                    own = at in self.content and not self._is_background(at)
+                    yield Found(self._time(at, word), at, SURE if own else POSSIBLE)
+
+    def _is_background(self, time: int) -> bool:
+        """Whether a time dates an aside: "founded in 1850", or "the worst since 2019"."""
+        before = self.sentence.phrases[self.content.start : time]
+        if before and before[-1].lower == "since":
+            words = [word.lower for phrase in before[-6:] for word in phrase.words]
+            if any(
+                w in ("first", "most", "least") or parts_of_speech().get(w) == "JJS" for w in words
+            ):
+                return True
+        comma = max((at for at, p in enumerate(before) if p.kind is Kind.COMMA), default=0)
+        if not comma or comma + 1 == len(before):
+            return False
+        opener = before[comma + 1]
+        if opener.kind is Kind.RELATIVE:
+            return opener.lower != "when"
+        main = find_clause(self.sentence.phrases, self.content.start, self.content.stop).verb
+        return (
+            opener.head.tag == "VBD"
+            and opener.words[1:] == []
+            and main != self.content.start + comma + 1
+        )
 
     def _time(self, at: int, word: Word) -> Answer:
         phrases = self.sentence.phrases

@@ -55,13 +55,14 @@ _CORRECTION = re.compile(
 _MEASURE = r"(?:ban|blockade|curfew|sanctions|embargo|siege|restrictions|warning|alert|lockdown)"
 _ENDINGS = (
     r"no longer|ceased|re-?open(?:ed|s)|resume[ds]|call(?:s|ed)? (?:\w+ ){0,3}?off",
-    r"(?<!-)end(?:ed|s)(?! (?:without|in|of)\b(?! \w*\d))|(?:comes?|came|brought) to an end",
+    r"(?<!-)end(?:ed|s)(?! (?:without|of|in (?:failure|deadlock|stalemate))\b)|(?:comes?|came|brought) to an end",
     rf"lift(?:s|ed) (?:\w+ ){{0,3}}(?:{_MEASURE}|state of)",
     r"(?:is|are|was|were|'s)(?: now| finally| officially| all)? over"
     r"(?= *(?:[^\w\s$]|$|(?:and|now|after|as)\b))",
+    r"(?:strike|walkout|blockade|protest|boycott)s? (?:\w+ ){0,6}suspended",
     r"(?:returned|returns?|back) (?:to|at) (?:work|normal)",
     r"(?:been|was|were|is|are)(?: now| fully)? (?:restored|resolved|settled|cancell?ed|rescinded"
-    r"|revoked|extinguished|lifted(?! (?:from|onto|into|above)))",
+    r"|revoked|finished|extinguished|lifted(?! (?:from|onto|into|above)))",
     r"(?:has|have)(?: now)? (?:stopped|finished)(?! *\w)",
 )
 _ENDING = re.compile(rf"\b(?:{'|'.join(_ENDINGS)})\b(?! up\b)")

@@ -23,6 +23,11 @@ _DATELINE = re.compile(
     r"(?:, (?P<date>\d\d? [A-Za-z]{3,9}\.?(?: \d{2,4})?|[A-Za-z]{3,9}\.? \d\d?(?:, \d{4})?))?"
     r"(?P<agency>\s\([^()]{1,80}\))?\s*(?:--|[\u2013\u2014]|(?<=\)\s)-)\s*(?:\[[^\]]{0,120}\]\s*)*"
 )
+# "Averly, March 14 (Reuters) -": the agency marks it as a dateline, where capitals do not.
+_AGENCY_LINE = re.compile(
+    r"(?P<place>[A-Z][\w.'-]*(?: [A-Z][\w.'-]*){0,3})(?:, (?P<date>[\w., ]{3,30}))?"
+    r" (?P<agency>\([^()]{1,40}\)) [-\u2013\u2014]{1,2} "
+)
 _OPENING = re.compile(r"(?<![^\s(\[:-])(?P<opening>[\"'\u201c\u2018])(?=[^\s\d]|(?<![\u2018'])\d)")
 _MARK = re.compile(rf"{_OPENING.pattern}|(?:[\"\u201d]|(?<![sS])['\u2019])(?!\w)")
 _HEADLINE = re.compile(
@@ -96,7 +101,7 @@ class Discourse:
         return parse if parse and parse.sentence.phrases else None
 
     def _dateline(self, text: str, offset: int) -> tuple[int, Answer | None]:
-        found = _DATELINE.match(text)
+        found = _DATELINE.match(text) or _AGENCY_LINE.match(text)
         if not found or (text.isupper() and not (found["date"] or found["agency"])):
             return 0, None
         if found["date"] and not self._dated and (day := resolve_time(found["date"], None)):

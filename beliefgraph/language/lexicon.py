@@ -84,6 +84,7 @@ MEANS = frozenset(
     )
     for form in (noun, noun + "s")
 )
+_IRREGULAR = word_set("strike fight flee sink shoot blow break rise fall spread hit cut shut")
 # The lexicon comes from newspapers of the 1980s and from tweets.
 _CORRECTIONS = (
     dict.fromkeys(["amid", "via", "near", "outside", "inside", "following", "including"], "IN")
@@ -128,6 +129,8 @@ def _is_verb(stem: str) -> bool:
     tags = parts_of_speech()
     if len(stem) < 3 or stem not in tags:
         return False
+    if stem in _IRREGULAR:
+        return True
     roots = (stem.removesuffix("e"), stem + stem[-1])
     forms = (stem, *(root + ending for root in roots for ending in ("ed", "ing")))
     return any(tags.get(form, "").startswith("VB") for form in forms)

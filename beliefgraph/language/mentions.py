@@ -344,6 +344,8 @@ def _head_name(phrase: Phrase, runs: list[list[Word]]) -> list[Word]:
         return run + rest if numbered or last.lower in BODIES or last.lower in PLACES else []
     if (last.lower in BODIES or last.lower in PLACES) and last.lower not in _ALSO_SURNAMES:
         return run if len(run) > 1 else []
+    if len(run) == 2 and run[0].lower in ("source", "agent") and last.text.isupper():
+        return run[1:]
     titles = [at for at, word in enumerate(run) if word.lower in ROLES]
     if titles and titles[-1] == len(run) - 1:
         is_surname = len(run) > 1 and last.lower in ("king", "bishop", "pope", "lord", "foreman")

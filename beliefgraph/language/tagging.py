@@ -35,6 +35,7 @@ _JOIN_HEADLINES = word_set(": as after because while when that but")
 _COMPASS = word_set("north south east west")
 _NAME_JOINS = word_set("de del la al el bin ibn van von der da di du le")
 _ALSO_PAST = word_set("shot hit set cut shut put spread hurt burst")
+_REPORTS = word_set("reports claims states notes estimates comments")
 _CLOSED = word_set("DT PRP PRP$ IN TO CC WP WDT WRB EX")
 _SIMPLER = {"NNPS": "NNP", "JJR": "JJ", "JJS": "JJ", "RBR": "RB", "RBS": "RB", "PDT": "DT"} | (
     dict.fromkeys(["FW", "UH", "SYM", "LS"], "NN")
@@ -48,7 +49,8 @@ _ENDINGS = (
     ("NN", re.compile(r"(?:tion|ment|ist|ism|ity|ness|ware)$")),
 )
 _TOKEN = re.compile(
-    r"\w{2,6}://[^\s\"'<>]*[\w/]|(?:[^\W\d]\.){2,}|[A-Z]\.(?=\s+[A-Z])"
+    r"(?P<markup>[*`]+|\[(?=[^\]]{1,200}\]\()|\]\([^)\s]{0,400}\))"
+    r"|\w{2,6}://[^\s\"'<>]*[\w/]|(?:[^\W\d]\.){2,}|[A-Z]\.(?=\s+[A-Z])"
     r"|(?i:mrs?|ms|dr|prof|gen|col|lt|maj|capt|sgt|sen|rep|gov|rev|st|mt|adm|msgr)\.(?=\s)"
     r"|(?i:\w+(?=n['\u2019]t\b)|n['\u2019]t\b|(?<=[\w.])['\u2019](?:s|re|ve|ll|d|m)\b)"
     r"|[$\u00a3\u20ac]?\w+(?:(?:[-.@&/]|\[\.\]|(?<=\d)[,:](?=\d)|(?<=\b\w)['\u2019](?=\w{3}))\w+)*"
@@ -103,6 +105,8 @@ def _words(sentence: str, start: int) -> Iterator[Word]:
         if first < start:
             continue
         for found in _TOKEN.finditer(sentence, start, first):
+            if found["markup"]:
+                continue
             lower = found[0].lower().replace("\u2019", "'")
             yield Word(found[0], found.start(), found.end(), lower.rstrip(".") or lower, "")
         if last > first:
@@ -302,10 +306,18 @@ def _noun_in_context(earlier: Word, before: Word, word: Word, after: Word) -> st
         return "VB" if leads else word.tag
     if before.lower in _SUBJECTS or (before.lower == "it" and not earlier.tag.startswith("V")):
         return verb
+    if word.lower in _REPORTS and after.lower == "that" and _can_speak(before):
+        return verb
     agrees = before.tag == "NNS" if verb == "VBP" else before.tag in ("NN", "NNP")
     if agrees and (after.tag in ("DT", "PRP$", "PRP") or (after.lower == "that" and verb == "VBP")):
         return verb
     return word.tag
+
+
+def _can_speak(word: Word) -> bool:
+    """Tell "the informant reports that" from "news reports that"."""
+    speaks = word.tag == "NNP" or word.lower in ("source", *BODIES) or names_people(word.lower)
+    return speaks and word.lower not in ("news", "police")
 
 
 def _verb_in_context(before: Word, word: Word, after: Word) -> str:

@@ -101,6 +101,8 @@ def test_an_unclosed_quotation_does_not_take_the_rest_of_the_report():
         "The strike has ended.",
         "THE STRIKE IS\nOVER.",
         "The strike at Port Averly is now over, Novak said.",
+        "The strike ended in a deal.",
+        "The strike has been suspended.",
         "The union called off the strike.",
         "Dockers are no longer on strike.",
         "Dockers are not on strike any more.",
