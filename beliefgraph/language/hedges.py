@@ -90,6 +90,11 @@ class Hedge(NamedTuple):
     certain: str
     """What would stand from `start` to `end` if the writer were sure."""
 
+    def remove(self, text: str) -> str:
+        """Return the text that it was found in, as a sure writer would have put it."""
+        space = " " if text[self.start].lower() == "n" else ""  # The "is" of "isn't" stays a word.
+        return " ".join(f"{text[: self.start]}{space}{self.certain}{text[self.end :]}".split())
+
 
 class Hedges:
     """Finds the phrases of a hedge table in text, the longest first."""

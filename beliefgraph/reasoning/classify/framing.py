@@ -6,7 +6,7 @@ statement's words, so that "The strike goes on, but talks may resume" is not a h
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from statistics import median_low
 
@@ -117,6 +117,13 @@ class Framing:
     disbelieved: bool
     imagined: bool
 
+    def affirming(self) -> "Framing":
+        """Return the framing of what a denial denies."""
+        text = self.affirmed or self.text
+        return replace(
+            self, text=text, affirmed=None, negated=bool(NEGATION.search(text)), contrasted=False
+        )
+
 
 @lru_cache(maxsize=1 << 12)
 def stems(text: str) -> frozenset[str]:
@@ -139,10 +146,8 @@ def frame(text: str, statement: str, hedges: Hedges) -> Framing:
     )
     hedge = _hedge(text, statement, start, end, hedges)
     affirmed = _affirmed(text, statement, start, end)
-    if hedge:
-        text = " ".join(f"{text[: hedge.start]}{hedge.certain}{text[hedge.end :]}".split())
     return Framing(
-        text=text,
+        text=hedge.remove(text) if hedge else text,
         hedge=hedge,
         withheld=None if granted else _withheld(part, lead, statement),
         affirmed=affirmed,

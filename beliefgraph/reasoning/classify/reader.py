@@ -1,22 +1,63 @@
-"""From claims to their bearings on hypotheses."""
+"""From claims to their bearings on hypotheses: route, compare the particulars, take a side."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 import numpy as np
-from scipy.special import softmax
 
+from beliefgraph.errors import NotFoundError, did_you_mean
 from beliefgraph.language.claims import Claim
 from beliefgraph.language.embedding import DEFAULT_EMBEDDING_MODEL, embedder
-from beliefgraph.language.entailment import ENTAILMENT_MODEL, entail
-from beliefgraph.language.hedges import DEFAULT_HEDGES
+from beliefgraph.language.hedges import DEFAULT_HEDGES, Hedges
+from beliefgraph.language.reading import read_statement
 from beliefgraph.language.runtime import Floats
+from beliefgraph.reasoning.classify.framing import frame
+from beliefgraph.reasoning.classify.particulars import (
+    Agreement,
+    Particulars,
+    compare,
+    find_particulars,
+)
+from beliefgraph.reasoning.classify.routing import Closeness, Router
+from beliefgraph.reasoning.classify.stance import Pair
+from beliefgraph.reasoning.classify.strength import Case, Example, weigh
 from beliefgraph.reasoning.classify.topics import Bearing, Match, Topic
 
-__all__ = ["Bearing", "Match", "Reader", "Topic"]
+__all__ = ["Bearing", "Distance", "Match", "Reader", "Topic"]
+
+Distance = Callable[[Claim], Floats]
+"""A further distance, such as one in an ontology: what to add for each topic, in their order."""
+
+# The hypotheses whose particulars are compared with a claim's.
+SHORTLIST = 12
+# Each hypothesis that a claim is sent to costs a call of the entailment model. So it goes to the
+# nearest few, and to more only if they are very close, as rival accounts of one event are.
+FEW, MOST = 3, 6
+WITHIN, VERY_CLOSE = 0.25, 0.7
+# Distance taken off for having all a hypothesis's names, and added for a rival to one of them.
+SHARED_NAMES, RIVAL_NAME = 0.05, 0.1
+# A sentence of a report on a named hypothesis is about something else below this likeness.
+UNRELATED = 0.1
+# An example speaks for a sentence that is at least this like it, and more than the statement is.
+LIKE_AN_EXAMPLE = 0.5
+# Claims read at a time, so that memory does not grow with the input.
+CHUNK = 64
+
+
+@dataclass(frozen=True, slots=True)
+class _Route:
+    topic: int
+    score: float
+    agreement: Agreement
 
 
 class Reader:
-    """Reads claims against a network's hypotheses."""
+    """Reads claims against one version of a network. Several threads may share it.
+
+    `background` holds sentences that the analyst marked as none of the above. No result depends
+    on the other claims in a call, or on their order.
+    """
 
     def __init__(
         self,
@@ -25,25 +66,35 @@ class Reader:
         model: str = DEFAULT_EMBEDDING_MODEL,
         hedges: Mapping[str, float] = DEFAULT_HEDGES,
         background: Sequence[str] = (),
+        distances: Sequence[Distance] = (),
     ) -> None:
-        self.topics, self.model = list(topics), model
-        self._embedder = embedder(model)
-        self._centres = np.zeros((len(topics), self._embedder.dimensions), np.float32)
-        for at, topic in enumerate(topics):
-            total = self._embedder.encode([topic.statement, *topic.examples]).sum(0)
-            self._centres[at] = total / np.linalg.norm(total)
+        self.topics, self.model = tuple(topics), model
+        self._places = {topic.id: at for at, topic in enumerate(self.topics)}
+        self._embedder, self._hedges = embedder(model), Hedges(hedges)
+        self._background, self._distances = tuple(background), tuple(distances)
+
+    @cached_property
+    def _router(self) -> Router:
+        return Router(self.topics, self._embedder, self._background)
+
+    @property
+    def classifier(self) -> str:
+        """What picks the nearest hypothesis: "centroid", or what cross-validation found better."""
+        chosen = self._router.classifier if self.topics else None
+        return chosen.name if chosen else "centroid"
 
     def embed(self, claims: Sequence[Claim]) -> Floats:
         """Return each claim's vector."""
-        return self._embedder.encode([claim.resolved or claim.text for claim in claims])
+        return self._embedder.encode([_text(claim) for claim in claims])
 
     def nearest(self, claims: Sequence[Claim], vectors: Floats) -> list[Match | None]:
         """Return the hypothesis that each claim is most about, or None for none of the above."""
+        if not self.topics:
+            return [None] * len(claims)
         return [
-            Match(self.topics[row.argmax()].id, max(0.0, float(1 - row.max())))
-            if row.max(initial=0) > 0.4
-            else None
-            for row in vectors @ self._centres.T
+            Match(self.topics[routes[0].topic].id, 1 - routes[0].score) if routes else None
+            for chunk in self._route(claims, vectors, [None] * len(claims))
+            for _, _, routes in chunk
         ]
 
     def read(
@@ -53,21 +104,118 @@ class Reader:
         named: Sequence[str | None] | None = None,
         only: Collection[str] | None = None,
     ) -> list[list[Bearing]]:
-        """Return each claim's bearings, nearest first."""
-        statements = {topic.id: topic.statement for topic in self.topics}
+        """Return each claim's bearings, nearest first.
+
+        `named` gives, for each claim, the one hypothesis that its record is a report on, or None
+        to route it. `only` leaves out the bearings on other hypotheses, and the work of them.
+        """
+        places = [self._place(name) for name in named or [None] * len(claims)]
+        if not self.topics:
+            return [[] for _ in claims]
         found: list[list[Bearing]] = []
-        for at, (claim, match) in enumerate(
-            zip(claims, self.nearest(claims, vectors), strict=True)
-        ):
-            if named and (name := named[at]):
-                match = Match(name, match.distance if match else 1.0)
-            if not match or (only is not None and match.hypothesis not in only):
-                found.append([])
-                continue
-            chances = softmax(entail([(claim.text, statements[match.hypothesis])])[0])
-            b, d = (0.9 * float(p) if p > 0.5 else 0.0 for p in chances[:2])
-            doubt = float(1 - chances.max())
-            found.append(
-                [Bearing(match.hypothesis, match.distance, b, d, None, ENTAILMENT_MODEL, doubt)]
-            )
+        for chunk in self._route(claims, vectors, places):
+            cases = [
+                [
+                    self._case(claim, near, r)
+                    for r in routes
+                    if only is None or self.topics[r.topic].id in only
+                ]
+                for claim, near, routes in chunk
+            ]
+            bearings = iter(weigh([case for some in cases for case in some]))
+            found += [[next(bearings) for _ in some] for some in cases]
         return found
+
+    def cases(self, claims: Sequence[Claim], named: Sequence[str]) -> list[Case | None]:
+        """Return what `read` would weigh for each claim, for fitting the weights."""
+        chunks = self._route(claims, self.embed(claims), [self._place(name) for name in named])
+        return [
+            self._case(c, near, routes[0]) if routes else None
+            for chunk in chunks
+            for c, near, routes in chunk
+        ]
+
+    def _place(self, name: str | None) -> int | None:
+        if name is not None and name not in self._places:
+            raise NotFoundError(f'No hypothesis "{name}".{did_you_mean(name, self._places)}')
+        return None if name is None else self._places[name]
+
+    def _route(
+        self, claims: Sequence[Claim], vectors: Floats, named: Sequence[int | None]
+    ) -> Iterator[list[tuple[Claim, Closeness, list[_Route]]]]:
+        for start in range(0, len(claims), CHUNK):
+            part = slice(start, start + CHUNK)
+            compared = self._router.compare([_text(claim) for claim in claims[part]], vectors[part])
+            rows = [
+                (claim, self._adjust(claim, near), name)
+                for claim, near, name in zip(claims[part], compared, named[part], strict=True)
+            ]
+            yield [(claim, near, self._routes(claim, near, name)) for claim, near, name in rows]
+
+    def _adjust(self, claim: Claim, near: Closeness) -> Closeness:
+        for distance in self._distances:
+            near = replace(near, scores=near.scores - distance(claim))
+        return near
+
+    def _routes(self, claim: Claim, near: Closeness, named: int | None) -> list[_Route]:
+        shortlist = _shortlist(near, named)
+        if not shortlist:
+            return []
+        particulars, routes = find_particulars(claim), []
+        for at in shortlist:
+            topic = self.topics[at]
+            agreement = compare(particulars, _stated(topic.statement), topic.period)
+            example = self._example(near, at)
+            if example and example.same:
+                agreement = Agreement()
+            score = float(near.scores[at]) + SHARED_NAMES * agreement.shared
+            score -= RIVAL_NAME * bool(agreement.conflict)
+            if named is not None or (score >= near.bars[at] and not agreement.certain):
+                routes.append(_Route(at, min(max(score, 0.0), 1.0), agreement))
+        routes.sort(key=lambda route: (-route.score, self.topics[route.topic].id))
+        return [
+            route
+            for rank, route in enumerate(routes[:MOST])
+            if route.score >= (routes[0].score - WITHIN if rank < FEW else VERY_CLOSE)
+        ]
+
+    def _example(self, near: Closeness, at: int) -> Example | None:
+        """Return the example that is most like the claim, if it is a better guide than the statement."""
+        topic, start = self.topics[at], self._router.starts[at]
+        end = start + 1 + len(topic.examples) + len(topic.examples_against)
+        best = int(near.likeness[start:end].argmax())
+        if not best or near.likeness[start + best] < LIKE_AN_EXAMPLE:
+            return None
+        text, in_favour = self._router.texts[start + best], best <= len(topic.examples)
+        return Example(
+            text, in_favour, float(near.meaning[start + best]), near.likeness[start + best] > 0.995
+        )
+
+    def _case(self, claim: Claim, near: Closeness, route: _Route) -> Case:
+        topic = self.topics[route.topic]
+        framing = frame(_text(claim), topic.statement, self._hedges)
+        closeness = float(near.meaning[self._router.starts[route.topic]])
+        return Case(
+            Match(topic.id, 1 - route.score),
+            Pair(framing, topic.statement, route.agreement, closeness),
+            self._example(near, route.topic),
+            claim.certainty,
+        )
+
+
+def _text(claim: Claim) -> str:
+    return claim.resolved or claim.text
+
+
+def _shortlist(near: Closeness, named: int | None) -> list[int]:
+    if named is not None:
+        return [named] if near.scores[named] >= UNRELATED else []
+    possible = np.flatnonzero(near.scores + SHARED_NAMES >= near.bars)
+    return [
+        int(at) for at in possible[np.argsort(-near.scores[possible], kind="stable")[:SHORTLIST]]
+    ]
+
+
+@lru_cache(maxsize=1 << 12)
+def _stated(statement: str) -> Particulars:
+    return find_particulars(read_statement(statement))

@@ -20,6 +20,8 @@ class Topic:
     """The time that it is about."""
     examples_against: Sequence[str] = ()
     """What a report against it looks like."""
+    related: Sequence[str] = ()
+    """Sentences that are about it, whatever their side. They guide routing alone."""
 
 
 @dataclass(frozen=True, slots=True)
