@@ -55,7 +55,8 @@ _CORRECTION = re.compile(
 _MEASURE = r"(?:ban|blockade|curfew|sanctions|embargo|siege|restrictions|warning|alert|lockdown)"
 _ENDINGS = (
     r"no longer|ceased|re-?open(?:ed|s)|resume[ds]|call(?:s|ed)? (?:\w+ ){0,3}?off",
-    r"(?<!-)end(?:ed|s)(?! (?:without|of|in (?:failure|deadlock|stalemate))\b)|(?:comes?|came|brought) to an end",
+    r"(?<!-)end(?:ed|s)(?! (?:without|of|in (?:failure|deadlock|stalemate))\b)",
+    r"(?:comes?|came|brought) to an end",
     rf"lift(?:s|ed) (?:\w+ ){{0,3}}(?:{_MEASURE}|state of)",
     r"(?:is|are|was|were|'s)(?: now| finally| officially| all)? over"
     r"(?= *(?:[^\w\s$]|$|(?:and|now|after|as)\b))",

@@ -37,9 +37,6 @@ BUILT_IN = ("incident",)
 PASSAGE = 700
 # Each question is put to this many passages: the opening one and the nearest in meaning.
 NEAREST = 4
-# An answer must be likelier than none. Where its kind and its sentence are checked as well, these
-# log odds are enough.
-CHECKED_MARGIN = -2.0
 # Later passages tell of other events, so each doubling of the distance costs this in log odds.
 LATENESS = 4.0
 # A second answer is given only if its log odds are this near the first's.
@@ -214,13 +211,12 @@ def _nearest(entries: list[Characteristic], passages: Iterator[Passage]) -> list
 def _fill(entry: Characteristic, passages: list[Passage]) -> list[Answer]:
     from beliefgraph.language.asking import ask
 
-    least = CHECKED_MARGIN if entry.near and entry.answer != "words" else 0.0
     asked = list(product(entry.question, passages))
     scored: list[tuple[float, Answer]] = []
     for (_, passage), replies in zip(asked, ask([(q, p.text) for q, p in asked]), strict=True):
         for span, _, margin in replies:
             sentence = passage.sentence_at(span[0])[0].sentence
-            if margin > least and entry.is_near(sentence.text):
+            if margin > 0 and entry.is_near(sentence.text):
                 found = _of_kind(entry.answer, passage, span)
                 score = margin - LATENESS * log2(1 + sentence.offset / PASSAGE)
                 scored += [(score, answer) for answer in found]
@@ -234,12 +230,17 @@ def _fill(entry: Characteristic, passages: list[Passage]) -> list[Answer]:
 def _of_kind(kind: str, passage: Passage, span: Span) -> list[Answer]:
     if kind in _SORTS:
         return [answer for answer, referent in passage.nouns(span) if _SORTS[kind](referent)]
+    if kind == "time":
+        times = (
+            time for time in find_times(passage.text) if time[0] < span[1] and span[0] < time[1]
+        )
+        return [answer for time in times if (answer := passage.answer(time))]
     answer = passage.answer(span)
     if not answer or not answer.words:
         return []
     if kind == "number":  # "The next ten weeks" is wanted as a length here, and not as a period.
         return [replace(answer, name=answer.words)] if _NUMBER.search(answer.words) else []
-    return [answer] if kind != "time" or any(find_times(f"in {answer.words}")) else []
+    return [answer]
 
 
 def _distinct(answers: Iterable[Answer]) -> list[Answer]:

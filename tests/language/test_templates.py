@@ -62,7 +62,8 @@ def test_plain_questions_find_their_answers_deep_in_a_long_report(template):
 
 def test_neither_the_teller_nor_an_older_event_is_taken_for_the_incident():
     text = "Gunmen attacked a bus in Velsk on Tuesday, police chief Jan Novak said. "
-    text += "The council met to discuss the budget. " * 40 + "A bus was burned in Dorna in 1999."
+    text += "The attack lasted ten minutes. " + "The road is closed while it is searched. " * 40
+    text += "A bus was burned in Dorna in 1999."
     filled = fill_template(load_template("incident"), None, text, THURSDAY)
     assert [answer.name for answer in filled["perpetrator"]] == ["Gunmen"]
     assert (filled["place"][0].name, filled["time"][0].name) == ("Velsk", "2024-03-12")
