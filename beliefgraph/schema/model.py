@@ -28,7 +28,8 @@ class NodeKind:
             ),
             *(
                 f"CREATE FULLTEXT INDEX {index_name(self.label, name)} IF NOT EXISTS {node}"
-                f" ON EACH [n.{name}] OPTIONS {{indexConfig: {{`fulltext.analyzer`: '{analyser}'}}}}"
+                f" ON EACH [n.{name}] OPTIONS {{indexConfig: {{`fulltext.analyzer`:"
+                f" '{analyser}'}}}}"
                 for name, analyser in self.full_text
             ),
         ]
@@ -73,6 +74,18 @@ KINDS = (
     NodeKind("Embedding", "The meaning of a piece of evidence, as one model's vector"),
     NodeKind("Change", "Who changed what, when, and what it replaced", ("number",), ("subject",)),
     NodeKind("Job", "A reading that runs in the background", ("id",)),
+    NodeKind("Ontology", "A named set of triples", ("name",)),
+    NodeKind("OntologyVersion", "What one edit of an ontology changed", ("ontology", "version")),
+    NodeKind("OntologyDraft", "Terms that are still being stored, or being removed"),
+    NodeKind(
+        "OntologyTerm",
+        "The triples that one ontology has about one IRI",
+        (),
+        ("node", "edition"),
+        (("keys", "whitespace"),),
+    ),
+    NodeKind("Concept", "A class or SKOS concept of any ontology", ("iri",)),
+    NodeKind("Individual", "A named individual of any ontology", ("iri",)),
     NodeKind("AccessToken", "The hash of a token for the HTTP API", ("name",), ("hash",)),
 )
 

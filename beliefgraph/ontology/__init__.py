@@ -1,0 +1,1 @@
+"""OWL in and out, editing, reasoning, and the hierarchy with its distances."""

@@ -1,0 +1,181 @@
+"""The Cypher behind the concept graph, which follows from the statements of every ontology.
+
+There is one `Concept` for an IRI, however many ontologies speak of it.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from threading import Lock
+from typing import Any
+
+from beliefgraph.ontology.hierarchy import Concept, Hierarchy
+from beliefgraph.ontology.terms import Term
+from beliefgraph.ontology.vocabulary import local_name
+from beliefgraph.schema.database import Database
+from beliefgraph.schema.transaction import Lookup, Transaction, lookup
+
+ROWS_AT_ONCE = 10_000
+HIERARCHIES_KEPT = 8
+
+Said = Mapping[str, Sequence[tuple[str, Term]]]
+"""For each node, what each ontology, by name, says of it."""
+
+_hierarchies: dict[tuple[Any, ...], Hierarchy] = {}
+_loading = Lock()
+
+
+def stamp() -> Lookup:
+    """A value that changes with the concept graph, and is null while no ontology is stored."""
+    return lookup("MATCH (s:BeliefGraphStore) RETURN s.ontologies")
+
+
+def load_hierarchy(
+    db: Database, ontologies: Collection[str] | None = None, fiction: bool = False
+) -> Hierarchy:
+    """Return the hierarchy of the named ontologies, or else of all that are not fiction."""
+    return db.read(lambda tx: read_hierarchy(tx, ontologies, fiction))
+
+
+def read_hierarchy(
+    tx: Transaction, ontologies: Collection[str] | None = None, fiction: bool = False
+) -> Hierarchy:
+    """As `load_hierarchy`, in a transaction. It is read again only after a change."""
+    now = tx.get(stamp())[0]
+    key = (now, None if ontologies is None else frozenset(ontologies), fiction)
+    with _loading:
+        if key not in _hierarchies:
+            for old in list(_hierarchies)[: 1 - HIERARCHIES_KEPT]:
+                del _hierarchies[old]
+            _hierarchies[key] = _read(tx, ontologies, fiction) if now else Hierarchy()
+        return _hierarchies[key]
+
+
+def _read(tx: Transaction, ontologies: Collection[str] | None, fiction: bool) -> Hierarchy:
+    names = list(ontologies or ())
+    if ontologies is None:
+        names = tx.column(
+            "MATCH (o:Ontology) WHERE $all OR NOT o.fiction RETURN o.name", all=fiction
+        )
+    ours = "any(name IN r.ontologies WHERE name IN $names)"
+    edges = [
+        f"COLLECT {{ MATCH (a:Concept)-[r:{kind}]->(b) WHERE {ours} RETURN [a.iri, b.iri] }}"
+        for kind in ("SUBCLASS_OF", "EQUIVALENT_TO")
+    ]
+    concepts, subclasses, equivalents = tx.rows(
+        f"""RETURN COLLECT {{ MATCH (c:Concept)
+            WHERE any(name IN c.ontologies WHERE name IN $names) OR EXISTS {{
+                (c)<-[r:SUBCLASS_OF|EQUIVALENT_TO|INSTANCE_OF]-() WHERE {ours} }}
+            RETURN [c.iri, c.label, coalesce(c.synonyms, []), c.definition,
+                c.deprecated IS NOT NULL, coalesce(c.codes, [])] }}, {", ".join(edges)}""",
+        names=names,
+    )[0]
+    known = {row[0] for row in concepts}
+    pairs = ([(a, b) for a, b in some if a in known] for some in (subclasses, equivalents))
+    return Hierarchy((Concept(*row) for row in concepts), *pairs)
+
+
+def project(tx: Transaction, said: Said, fresh: bool = False) -> set[str]:
+    """Make the graph agree with what is said of some nodes. `fresh` promises an empty graph.
+
+    Return the concepts that were pointed to and may now be left over, for `sweep`.
+    """
+    concepts, individuals = [], []
+    edges: dict[str, list[Any]] = {"SUBCLASS_OF": [], "EQUIVALENT_TO": [], "INSTANCE_OF": []}
+    for node, accounts in said.items():
+        is_concept = any(term.is_concept for _, term in accounts)
+        if is_concept:
+            concepts.append(_row(node, accounts))
+            edges["SUBCLASS_OF"] += _edges(node, [(o, t.parents) for o, t in accounts])
+            edges["EQUIVALENT_TO"] += _edges(node, [(o, t.equivalents) for o, t in accounts])
+        if any(term.types or "individual" in term.kinds for _, term in accounts):
+            individuals.append(_row(node, accounts))
+            edges["INSTANCE_OF"] += _edges(node, [(o, t.types) for o, t in accounts])
+    loose = set() if fresh else _unlink(tx, [node[1:-1] for node in said if node[0] == "<"])
+    declared = {row[0] for row in concepts}
+    implied = {edge[1] for some in edges.values() for edge in some} - declared
+    undeclared = (loose & {node[1:-1] for node in said}) - declared
+    concepts += [_row(f"<{iri}>", said[f"<{iri}>"]) for iri in undeclared]
+    for label, rows in (("Concept", concepts), ("Individual", individuals)):
+        for part in in_parts(rows):
+            tx.run(
+                f"""UNWIND $rows AS row {"CREATE" if fresh else "MERGE"} (c:{label} {{iri: row[0]}})
+                SET c.label = row[1], c.synonyms = row[2], c.definition = row[3],
+                    c.deprecated = row[4], c.codes = row[5], c.ontologies = row[6]""",
+                rows=part,
+            )
+    for part in in_parts([_row(f"<{iri}>", said.get(f"<{iri}>", ())) for iri in implied]):
+        tx.run(
+            """UNWIND $rows AS row MERGE (c:Concept {iri: row[0]})
+            ON CREATE SET c.label = row[1], c.synonyms = row[2], c.ontologies = row[6]""",
+            rows=part,
+        )
+    for kind, rows in edges.items():
+        start = "Individual" if kind == "INSTANCE_OF" else "Concept"
+        for part in in_parts(rows):
+            tx.run(
+                f"""UNWIND $rows AS row MATCH (a:{start} {{iri: row[0]}}), (b:Concept {{iri: row[1]}})
+                CREATE (a)-[:{kind} {{ontologies: row[2]}}]->(b)""",
+                rows=part,
+            )
+    return loose - declared - implied
+
+
+def sweep(tx: Transaction, iris: Collection[str]) -> list[str]:
+    """Delete those concepts that nothing declares or points to. Return the keys of their entities."""
+    return [
+        key
+        for part in in_parts(list(iris))
+        for key in tx.column(
+            """UNWIND $iris AS iri MATCH (c:Concept {iri: iri})
+            WHERE c.ontologies = [] AND NOT EXISTS { (c)<-[:SUBCLASS_OF|EQUIVALENT_TO]-() }
+                AND NOT EXISTS { (c)<-[:INSTANCE_OF]-(:Individual) }
+            WITH c, COLLECT { MATCH (c)<-[:INSTANCE_OF]-(x:Entity) RETURN x.key } AS keys
+            DETACH DELETE c WITH keys UNWIND keys AS key RETURN key""",
+            iris=part,
+        )
+    ]
+
+
+def in_parts(rows: Sequence[Any], size: int = ROWS_AT_ONCE) -> Iterator[Sequence[Any]]:
+    """Yield rows in batches."""
+    return (rows[start : start + size] for start in range(0, len(rows), size))
+
+
+def _unlink(tx: Transaction, iris: list[str]) -> set[str]:
+    """Remove what these nodes said. Return the concepts among them, and those they pointed to."""
+    loose = set()
+    for part in in_parts(iris):
+        row = tx.rows(
+            """CALL () { UNWIND $iris AS iri MATCH (c:Concept {iri: iri})
+                OPTIONAL MATCH (c)-[r:SUBCLASS_OF|EQUIVALENT_TO]->(up) DELETE r
+                RETURN collect(DISTINCT iri) + collect(DISTINCT up.iri) AS above }
+            CALL () { UNWIND $iris AS iri MATCH (x:Individual {iri: iri})
+                WITH x, COLLECT { MATCH (x)-[:INSTANCE_OF]->(c) RETURN c.iri } AS types
+                DETACH DELETE x WITH types UNWIND types AS type RETURN collect(DISTINCT type) AS types }
+            RETURN above + types""",
+            iris=part,
+        )
+        loose.update(row[0][0])
+    return loose
+
+
+def _row(node: str, accounts: Sequence[tuple[str, Term]]) -> tuple[Any, ...]:
+    terms = [term for _, term in accounts]
+    label = next((t.label for t in terms if t.labels), None) or local_name(node)
+    others = [name for t in terms for name in (*(v.text for v in t.labels), *t.synonyms)]
+    return (
+        node[1:-1],
+        label,
+        [name for name in dict.fromkeys(others) if name != label] or None,
+        next((t.definition for t in terms if t.definition), None),
+        any(t.deprecated for t in terms) or None,
+        [code for t in terms for code in t.codes] or None,
+        [name for name, _ in accounts] if any(t.kinds for t in terms) else [],
+    )
+
+
+def _edges(node: str, targets: list[tuple[str, list[str]]]) -> list[tuple[str, str, list[str]]]:
+    stated: dict[str, list[str]] = {}
+    for ontology, some in targets:
+        for target in some:
+            stated.setdefault(target, []).append(ontology)
+    return [(node[1:-1], target[1:-1], names) for target, names in stated.items()]
