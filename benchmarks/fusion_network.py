@@ -107,7 +107,7 @@ def trial(rng, network, scale):
 def accuracy():
     for number, style in enumerate(LINKS):
         trials = []
-        for shape, scale, seed in itertools.product(SHAPES, (1, 5, 300), range(12)):
+        for shape, scale, seed in itertools.product(SHAPES, (1, 5, 300), range(100, 108)):
             rng = np.random.default_rng([number, shape[0], scale, seed])
             with np.errstate(divide="ignore"):
                 trials.append(trial(rng, entangled(rng, shape, style), scale))

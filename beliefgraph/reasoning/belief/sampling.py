@@ -10,9 +10,10 @@ for each commonality of the target, which keeps both sides of a dispute and meas
 unknown mass, and a share that does not look ahead, in case the outlook misleads.
 """
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import partial, reduce
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -69,10 +70,9 @@ class _Listening(NamedTuple):
 
 def estimate(terms: Sequence[Term]) -> tuple[Floats, float]:
     """Return the commonalities of the last term's node in one scenario, and its masses' error."""
-    position = {term.node: at for at, term in enumerate(terms)}
-    terms = [_by_source(term, position) for term in terms]
-    # Each run follows another lap's outlook, so one that misleads shows up as disagreement.
-    plans = [_prepare(terms, lap, position) for lap in islice(outlooks(terms), RUNS)]
+    # Runs differ in order and outlook, so that one which misleads shows up as disagreement.
+    pairs = zip(_plans(terms), _plans(_depth_first(terms)), strict=True)
+    plans = list(islice(chain.from_iterable(pairs), RUNS))
     links = sum(len(term.sources) for term in terms)
     random = np.random.default_rng(SEED)
     for particles in PARTICLES:
@@ -91,6 +91,27 @@ def _error(runs: Floats) -> float:
     shares = np.exp(pooled - gates.log_sum(pooled))
     spread = float(shares.std(axis=1).max()) * (RUNS - 1) ** 0.5
     return min(max(STANDARD_ERRORS * spread, 1e-6), 1.0)
+
+
+def _depth_first(terms: Sequence[Term]) -> list[Term]:
+    """Return the terms in an order that leaves each until just before it is needed."""
+    by_node = {term.node: term for term in terms}
+    waiting = Counter(source for term in terms for source in term.sources)
+    backwards, ready = [], [terms[-1]]
+    while ready:
+        backwards.append(ready.pop())
+        for source in backwards[-1].sources:
+            waiting[source] -= 1
+            if not waiting[source]:
+                ready.append(by_node[source])
+    return backwards[::-1]
+
+
+def _plans(terms: Sequence[Term]) -> Iterator[list[_Prepared]]:
+    """Yield the terms, ready to sample in the order given, with each lap's outlook in turn."""
+    position = {term.node: at for at, term in enumerate(terms)}
+    terms = [_by_source(term, position) for term in terms]
+    return (_prepare(terms, lap, position) for lap in outlooks(terms))
 
 
 def _prepare(
