@@ -17,7 +17,8 @@ def pins(coordinates: str) -> list[str]:
         used = {digest(jar) for jar in jgo.build(coordinates, cache_dir=Path(folder)).all_jars}
     found = {digest(jar): jar for jar in sorted(repository.rglob("*.jar"))}
     return [
-        f"{sha256} {found[sha256].stat().st_size} {found[sha256].relative_to(repository).as_posix()}"
+        f"{sha256} {found[sha256].stat().st_size}"
+        f" {found[sha256].relative_to(repository).as_posix()}"
         for sha256 in sorted(used, key=found.__getitem__)
     ]
 

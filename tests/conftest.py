@@ -26,6 +26,9 @@ for variable in list(os.environ):
     ):
         del os.environ[variable]
 
+# Java's optimising compiler costs more than it saves in a short run.
+os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 

@@ -53,7 +53,8 @@ def undo(db: Database, change: int) -> Change:
         done = _change(node)
         if done.action not in _RESTORERS:
             raise InputError(
-                f'Change {change} is "{done.action}". Only these can be undone: {", ".join(_RESTORERS)}.'
+                f'Change {change} is "{done.action}". Only these can be undone:'
+                f" {', '.join(_RESTORERS)}."
             )
         if done.undone_by:
             raise ConflictError(f"Change {change} was already undone, by change {done.undone_by}.")

@@ -79,7 +79,7 @@ def _untagged(value: Any) -> Any:
 
 
 def entries(file: Path) -> Iterator[Any]:
-    """Yield a backup's header, then its entries. Damage raises an error by the end at the latest."""
+    """Yield a backup's header, then its entries. Damage raises an error before the end."""
     number = 0
     try:
         with gzip.open(file) as lines:

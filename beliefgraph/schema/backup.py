@@ -86,7 +86,8 @@ def _write(db: Database, file: IO[bytes], made: Backup) -> Backup:
             if not made.nodes % BATCH:
                 db.progress("Writing nodes", made.nodes, None)
         for *ends, properties in tx.run(
-            f"MATCH (a:{scope})-[r]->(b:{scope}) RETURN elementId(a), type(r), elementId(b), properties(r)"
+            f"MATCH (a:{scope})-[r]->(b:{scope}) RETURN elementId(a), type(r), elementId(b),"
+            " properties(r)"
         ):
             out.write(archive.line([*ends, archive.stored(properties)]))
             made.relationships += 1
@@ -97,7 +98,7 @@ def _write(db: Database, file: IO[bytes], made: Backup) -> Backup:
 
 
 def restore(db: Database, file: str | Path, force: bool = False) -> Backup:
-    """Make the store what a backup holds. A store that holds anything is refused without `force`."""
+    """Make the store what a backup holds. One that holds anything is refused without `force`."""
     file = Path(file)
     total = sum(1 for _ in archive.entries(file)) - 1
     entries = archive.entries(file)
@@ -166,7 +167,8 @@ def _create_relationships(
     session: neo4j.Session, batch: list[list[Any]], ids: dict[str, str]
 ) -> None:
     session.run(
-        """UNWIND $rows AS row MATCH (a) WHERE elementId(a) = row[0] MATCH (b) WHERE elementId(b) = row[2]
+        """UNWIND $rows AS row MATCH (a) WHERE elementId(a) = row[0] MATCH (b)
+        WHERE elementId(b) = row[2]
         CREATE (a)-[r:$(row[1])]->(b) SET r = row[3]""",
         rows=[
             (ids[a], kind, ids[b], archive.restored(properties)) for a, kind, b, properties in batch

@@ -91,7 +91,7 @@ def _as_users_fault(limits: Limits | None = None) -> Iterator[None]:
 
 
 def _row(record: neo4j.Record) -> Row:
-    return {key: plain(value) for key, value in record.items()}
+    return dict(zip(record.keys(), map(plain, record.values()), strict=True))
 
 
 def plain(value: Any) -> Any:

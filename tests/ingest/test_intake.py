@@ -33,9 +33,11 @@ def test_a_record_becomes_the_documented_graph(harbour):
         [record, {"hypothesis": "delay", "disbelief": 0.2, "where": "PORT AVERLY"}], "harbour"
     )
     assert harbour.cypher(
-        """MATCH (:Source {id: 'wire'})<-[:FROM]-(e:Evidence)-[b:BEARS_ON]->(:Hypothesis {id: 'strike'})
+        """MATCH (:Source {id: 'wire'})<-[:FROM]-(e:Evidence)
+        MATCH (e)-[b:BEARS_ON]->(:Hypothesis {id: 'strike'})
         MATCH (e)-[:WHO]->(who:Entity), (e)-[:WHERE]->(place:Entity)<-[:WHERE]-(other)
-        RETURN [e.origin, toString(e.time), e.berth, e.`}) DETACH`, b.belief, who.name, place.name, other.undated] AS v"""
+        RETURN [e.origin, toString(e.time), e.berth, e.`}) DETACH`, b.belief, who.name, place.name,
+            other.undated] AS v"""
     ) == [{"v": ["e", "1969-12-31T23:59:58.5Z", 4, "x", 0.6, "Dock workers", "Port Averly", True]}]
     assert (
         harbour.explain("harbour", "strike").origins[0].evidence[0].time.isoformat()

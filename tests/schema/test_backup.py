@@ -7,7 +7,8 @@ from beliefgraph.errors import ConflictError, InputError, UnavailableError
 from beliefgraph.schema import backup
 
 EVERY_TYPE = """MATCH (e:Evidence {id: 'e'}) SET e += {
-    zoned: datetime('2024-03-31T02:30:00.123456789[Europe/Lisbon]'), offset: datetime('1960-01-01T00:00+05:30'),
+    zoned: datetime('2024-03-31T02:30:00.123456789[Europe/Lisbon]'),
+        offset: datetime('1960-01-01T00:00+05:30'),
     local: localdatetime('2024-01-01T10:00'), day: date('0800-12-25'), clock: time('10:00+01:00'),
     span: duration('P1Y2M3DT4.5S'), spans: [duration('P1D')], days: [date('2024-02-29')],
     place: point({latitude: 1.5, longitude: 2}), flat: point({x: 1, y: 2, z: 3}),

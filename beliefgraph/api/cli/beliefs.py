@@ -127,7 +127,8 @@ def show_explanation(explanation: "Explanation", origins: int | None = None) -> 
     for link in explanation.links[:LINKS]:
         say(
             f"  {link.effect:+.3f} ({link.disbelief_effect:+.3f})  {link.source} -> {link.target}"
-            f" (if true {link.if_true:g}, if false {link.if_false:g}; {link.source} has belief {link.indicator_belief:.3f})"
+            f" (if true {link.if_true:g}, if false {link.if_false:g};"
+            f" {link.source} has belief {link.indicator_belief:.3f})"
         )
     if len(explanation.links) > LINKS:
         say(f"  ... and {counted(len(explanation.links) - LINKS, 'more link')}.")

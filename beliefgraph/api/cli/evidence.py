@@ -98,7 +98,8 @@ def _show_ingested(done: "Ingested") -> None:
     say(f"{done.added:,} added, {done.unchanged:,} unchanged, {done.replaced:,} replaced.")
     if done.sentences_read:
         say(
-            f"Read {counted(done.sentences_read, 'sentence')}: {done.routed:,} bear on a hypothesis."
+            f"Read {counted(done.sentences_read, 'sentence')}:"
+            f" {done.routed:,} bear on a hypothesis."
         )
 
 
@@ -127,7 +128,8 @@ def reinstate(ids: Ids, json: Json = False) -> None:
 def _show_retraction(verb: str, done: "Retraction") -> None:
     already = f" {done.unchanged:,} already so." if done.unchanged else ""
     say(
-        f"{verb} {counted(done.changed, 'piece')} of evidence, on {counted(done.hypotheses, 'hypothesis', 'hypotheses')}.{already}"
+        f"{verb} {counted(done.changed, 'piece')} of evidence,"
+        f" on {counted(done.hypotheses, 'hypothesis', 'hypotheses')}.{already}"
     )
 
 
@@ -185,7 +187,8 @@ def _show_evidence(found: "list[Evidence]", in_full: bool = False) -> None:
             )
         for b in each.bearings:
             say(
-                f"    {b.network}/{b.hypothesis}: {b.belief:.2f} for, {b.disbelief:.2f} against. {b.note or ''}".rstrip()
+                f"    {b.network}/{b.hypothesis}: {b.belief:.2f} for, {b.disbelief:.2f} against."
+                f" {b.note or ''}".rstrip()
             )
 
 
@@ -259,7 +262,8 @@ def split_origin(ids: Ids, into: Into, json: Json = False) -> None:
 
 def _show_origins_changed(done: "OriginsChanged") -> None:
     say(
-        f'Moved {counted(done.evidence, "piece")} of evidence to "{done.origin}". To undo: `beliefgraph undo {done.change}`.'
+        f'Moved {counted(done.evidence, "piece")} of evidence to "{done.origin}". To undo:'
+        f" `beliefgraph undo {done.change}`."
     )
 
 
@@ -316,7 +320,8 @@ def split_entity(spelling: str, json: Json = False) -> None:
 
 def _show_entities_changed(done: "EntitiesChanged") -> None:
     say(
-        f'Moved {counted(done.mentions, "mention")} to "{done.entity}". To undo: `beliefgraph undo {done.change}`.'
+        f'Moved {counted(done.mentions, "mention")} to "{done.entity}". To undo:'
+        f" `beliefgraph undo {done.change}`."
     )
 
 

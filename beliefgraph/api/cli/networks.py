@@ -134,7 +134,8 @@ def delete(
         json,
         lambda db: delete_network(db, network, yes),
         lambda gone: say(
-            f'Deleted "{gone.name}", with {counted(gone.reports, "report")} and {counted(gone.evidence, "piece")} of evidence.'
+            f'Deleted "{gone.name}", with {counted(gone.reports, "report")} and'
+            f" {counted(gone.evidence, 'piece')} of evidence."
         ),
     )
 
@@ -212,7 +213,8 @@ def remove_link(
 
 def _show_saved(saved: "NetworkSaved") -> None:
     outcome = "created" if saved.created else "updated" if saved.changes else "unchanged"
-    size = f"{counted(saved.hypotheses, 'hypothesis', 'hypotheses')} and {counted(saved.links, 'link')}"
+    size = counted(saved.hypotheses, "hypothesis", "hypotheses")
+    size += f" and {counted(saved.links, 'link')}"
     say(f'Network "{saved.name}" {outcome}: version {saved.version}, with {size}.')
     say(*(f"  {change}" for change in saved.changes))
 

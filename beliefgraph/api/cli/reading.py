@@ -127,11 +127,13 @@ def _show_evaluation(scores: "Evaluation") -> None:
 
     routing, stance = scores.routing, scores.stance
     say(
-        f"Routing, {counted(routing.rows, 'row')}: to the right hypothesis {share(routing.accuracy)}; rightly to none {share(routing.none_recall)}."
+        f"Routing, {counted(routing.rows, 'row')}: to the right hypothesis"
+        f" {share(routing.accuracy)}; rightly to none {share(routing.none_recall)}."
     )
     if stance:
         say(
-            f"Stance, {counted(stance.rows, 'row')}: macro F1 {share(stance.macro_f1)}; wrong side {share(stance.wrong_side)}.",
+            f"Stance, {counted(stance.rows, 'row')}: macro F1 {share(stance.macro_f1)};"
+            f" wrong side {share(stance.wrong_side)}.",
             "",
         )
         table(

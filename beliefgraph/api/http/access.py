@@ -33,9 +33,9 @@ class GuardedRoute(APIRoute):
         async def guarded(request: Request) -> Response:
             scheme, _, secret = request.headers.get("authorization", "").partition(" ")
             db: Database = request.app.state.db
-            caller = scheme.lower() == "bearer" and await run_in_threadpool(
-                find_caller, db, secret.strip()
-            )
+            caller = None
+            if scheme.lower() == "bearer":
+                caller = await run_in_threadpool(find_caller, db, secret.strip())
             if not caller:
                 raise HTTPException(
                     401,

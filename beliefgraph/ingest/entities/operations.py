@@ -1,4 +1,4 @@
-"""List entities, and merge or split them. Every mention keeps its spelling, so both can be undone."""
+"""List entities, and merge or split them. A mention keeps its spelling, so both can be undone."""
 
 from collections.abc import Sequence
 from typing import Any

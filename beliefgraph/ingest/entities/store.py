@@ -18,7 +18,8 @@ def summaries(tx: Transaction, containing: str, limit: int) -> list[dict[str, An
         WITH x, COUNT {{ (x)<-[:{ANSWERS}]-() }} AS links ORDER BY links DESC, x.name LIMIT $limit
         RETURN x {{.name, spellings: {_SPELLINGS},
             evidence: COUNT {{ MATCH (x)<-[:{ANSWERS}]-(e:Evidence) RETURN DISTINCT e }},
-            questions: COLLECT {{ MATCH (x)<-[m:{ANSWERS}]-() RETURN DISTINCT toLower(type(m)) }}}}""",
+            questions: COLLECT {{ MATCH (x)<-[m:{ANSWERS}]-()
+                RETURN DISTINCT toLower(type(m)) }}}}""",
         containing=containing,
         limit=limit,
     )
@@ -58,7 +59,8 @@ def move_mentions(tx: Transaction, moves: Sequence[tuple[str, str, str]]) -> int
         for question in QUESTIONS
     )
     count: int = tx.value(
-        f"""UNWIND $moves AS move MERGE (new:Entity {{key: move[2]}}) ON CREATE SET new.name = move[1]
+        f"""UNWIND $moves AS move MERGE (new:Entity {{key: move[2]}}) ON CREATE
+        SET new.name = move[1]
         WITH move, new MATCH (old:Entity {{key: move[0]}})<-[m:{ANSWERS}]-(e)
         WHERE coalesce(m.name, old.name) = move[1]
         {relink} DELETE m RETURN count(*)""",
@@ -75,7 +77,8 @@ def move_mentions(tx: Transaction, moves: Sequence[tuple[str, str, str]]) -> int
 def rename(tx: Transaction, key: str, name: str) -> None:
     tx.run(
         f"""MATCH (x:Entity {{key: $key}})
-        CALL (x) {{ MATCH (x)<-[m:{ANSWERS}]-() SET m.name = nullIf(coalesce(m.name, x.name), $name) }}
+        CALL (x) {{ MATCH (x)<-[m:{ANSWERS}]-()
+            SET m.name = nullIf(coalesce(m.name, x.name), $name) }}
         SET x.name = $name""",
         key=key,
         name=name,

@@ -80,7 +80,7 @@ class Shingles:
 def candidate_pairs(sketches: Mapping[str, list[str]]) -> set[tuple[str, str]]:
     """Pair each text with the last few before it that share a band."""
     seen: defaultdict[str, list[str]] = defaultdict(list)
-    pairs = set()
+    pairs: set[tuple[str, str]] = set()
     for id, tokens in sketches.items():
         for token in tokens:
             pairs.update((id, other) for other in seen[token][-CANDIDATES:])

@@ -104,7 +104,8 @@ def _with_copies(label: Label) -> str:
 def dissolve_groups(tx: Transaction, label: Label, ids: Sequence[str]) -> list[str]:
     """Take these nodes and their copies out of their groups. Return the ids of them all."""
     return tx.column(
-        f"{_with_copies(label)} WITH n WHERE n.copy_group IS NOT NULL REMOVE n.copy_group RETURN n.id",
+        f"{_with_copies(label)} WITH n WHERE n.copy_group IS NOT NULL REMOVE n.copy_group RETURN"
+        " n.id",
         ids=ids,
     )
 

@@ -1,4 +1,4 @@
-"""A reading that runs in the background. Its state is stored, so any server can report or resume it."""
+"""A reading in the background. Its state is stored, so any server can report or resume it."""
 
 import time
 import uuid

@@ -74,6 +74,7 @@ def read_brief(tx: Transaction, network: str) -> Brief:
             h["statement"],
             examples=(*(h["examples"] or ()), *taught[h["id"], "for"]),
             examples_against=taught[h["id"], "against"],
+            related=taught[h["id"], "neither"],
             counter_examples=taught[h["id"], "unrelated"],
             period=h["period"] and period_bounds(h["period"]),
         )

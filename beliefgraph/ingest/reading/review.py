@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from beliefgraph.errors import InputError, NotFoundError
-from beliefgraph.ingest.origins.assign import group_sentences
+from beliefgraph.ingest.origins.assign import Stale, group_sentences
 from beliefgraph.ingest.reading import store
 from beliefgraph.ingest.reading.route import as_stored
 from beliefgraph.ingest.records import store as records_store
@@ -95,9 +95,9 @@ def _stakes(
     without = np.maximum(now - own, 0)
     moves = [
         np.abs(
-            np.array(masses(*(without + weights_of_evidence(*other, reliability)))) - masses(*now)
+            np.array(masses(*(without + weights_of_evidence(b, d, reliability)))) - masses(*now)
         )[:2].sum(axis=0)
-        for other in ((STRENGTH, 0), (0, STRENGTH))
+        for b, d in ((STRENGTH, 0), (0, STRENGTH))
     ]
     reach = np.ones(len(structure.ids))
     for node in reversed(structure.network.order):
@@ -134,7 +134,7 @@ def correct(
         id, standing = _sentence(tx, network, evidence)
         before = standing["bearings"]
         after = [b for b in before if hypothesis is not None and b["hypothesis"] != hypothesis]
-        stale = set()
+        stale: Stale = set()
         if hypothesis is not None and stance != "unrelated":
             numbers = strength * (stance == "for"), strength * (stance == "against")
             ruled = Bearing(hypothesis, 0.0, *numbers, hedge=None, model="analyst", doubt=0.0)

@@ -25,8 +25,9 @@ CHARACTERS_AT_ONCE = 500_000
 INHERITED = 2000
 """A report's other fields go on its sentences too, unless one is longer than this."""
 _REPORT_ONLY = frozenset(
-    "id digest title text time undated origin file read_to sketch copy_group group_origin"  # noqa: SIM905
-    " ingested_at ingested_by".split()
+    {"id", "digest", "title", "text", "time", "undated"}
+    | {"origin", "file", "read_to", "sketch", "copy_group", "group_origin"}
+    | {"ingested_at", "ingested_by"}
 )
 
 

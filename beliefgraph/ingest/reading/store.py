@@ -141,10 +141,11 @@ def mark_read(
     Return the standing of that which nobody else has routed or changed meanwhile.
     """
     return tx.column(
-        f"""UNWIND $rows AS row MATCH (e:Evidence {{id: row[0]}}) WHERE coalesce(e.text, '') = row[1]
+        f"""UNWIND $rows AS row MATCH (e:Evidence {{id: row[0]}})
+        WHERE coalesce(e.text, '') = row[1]
         MATCH (e)-[m:IN_NETWORK]->(n) WHERE n.name = $network AND m.read_at = row[2]
         SET m.read_at = $version
-        RETURN {{id: e.id, bearings: {_BEARINGS}, 
+        RETURN {{id: e.id, bearings: {_BEARINGS},
             corrected: [(e)<-[:CORRECTS]-(c) WHERE c.network = $network | c.hypothesis],
             {_NEEDS_SKETCH}}}""",
         network=network,
@@ -160,7 +161,8 @@ def set_bearings(
     if rows:
         tx.queue(
             """UNWIND $rows AS row MATCH (e:Evidence {id: row[0]})
-            FOREACH (b IN [(e)-[b:BEARS_ON]->(h) WHERE h.network = $network AND h:Hypothesis | b] | DELETE b)
+            FOREACH (b IN [(e)-[b:BEARS_ON]->(h) WHERE h.network = $network AND h:Hypothesis | b] |
+                DELETE b)
             WITH e, row UNWIND row[1] AS given
             MATCH (h:Hypothesis {network: $network, id: given.hypothesis})
             CREATE (e)-[b:BEARS_ON]->(h) SET b = given REMOVE b.hypothesis""",
@@ -212,7 +214,8 @@ def standing(tx: Transaction, network: str, id: str) -> dict[str, Any] | None:
     """Return a piece of evidence's bearings in a network, and whether it was read for it."""
     found: dict[str, Any] | None = tx.value(
         f"""MATCH (e:Evidence {{id: $id}}) RETURN e {{.text, .supersedes, bearings: {_BEARINGS},
-            {_NEEDS_SKETCH}, read: EXISTS {{ (e)-[:IN_NETWORK]->(:Network {{name: $network}}) }}}}""",
+            {_NEEDS_SKETCH},
+            read: EXISTS {{ (e)-[:IN_NETWORK]->(:Network {{name: $network}}) }}}}""",
         network=network,
         id=id,
     )
@@ -231,7 +234,8 @@ def set_correction(
                 OR (old.hypothesis IS NULL AND $stance <> 'unrelated')
             DETACH DELETE old }
         CREATE (e)<-[:CORRECTS]-(:Correction {
-            network: $network, hypothesis: $hypothesis, stance: $stance, author: $author, time: $now})""",
+            network: $network, hypothesis: $hypothesis, stance: $stance, author: $author,
+                time: $now})""",
         network=network,
         id=id,
         hypothesis=hypothesis,

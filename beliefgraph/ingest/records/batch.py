@@ -133,7 +133,7 @@ class _Judgements:
             origins = [aliases.get(origin, origin) for origin in origins]
         if aliases or not self._addition or self._addition.structure is not structure:
             self._addition = ledger.Addition(structure, self._hypotheses, self._ids, origins)
-        now, times = to_micros(tx.now), [r.time and to_micros(r.time) for r in records]
+        now, times = to_micros(tx.now), [to_micros(r.time) if r.time else None for r in records]
         no = [False] * len(records)
         new = Bearings(
             self._hypotheses,

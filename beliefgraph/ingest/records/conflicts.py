@@ -11,8 +11,9 @@ SHOWN = 160
 """Characters of each value, from just before the first that differs."""
 _FIELDS = ("hypothesis", "belief", "disbelief", "source", "origin", "time", "title", "text")
 _STORE_ONLY = frozenset(
-    "id digest undated ingested_at ingested_by retracted_at retracted_by file copy_group"  # noqa: SIM905
-    " group_origin default_origin origin_pinned read_to answers resolved speaker".split()
+    {"id", "digest", "undated", "ingested_at", "ingested_by", "retracted_at"}
+    | {"retracted_by", "file", "copy_group", "group_origin", "default_origin", "origin_pinned"}
+    | {"read_to", "answers", "resolved", "speaker"}
 )
 
 

@@ -67,7 +67,7 @@ def contents(tx: Transaction, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
 
 
 def share_judged(tx: Transaction, network: str, rows: Sequence[Sequence[Any]]) -> None:
-    """Make stored evidence bear on another network. A row is an id, a hypothesis and two numbers."""
+    """Make evidence bear on another network. A row is an id, a hypothesis and two numbers."""
     tx.queue(
         """UNWIND $rows AS row MATCH (e:Evidence {id: row[0]})
         MATCH (h:Hypothesis {network: $network, id: row[1]})
@@ -81,7 +81,8 @@ def share_texts(tx: Transaction, network: str, rows: Sequence[Sequence[Any]]) ->
     """Have another network read stored reports or answers. A row is an id and a hypothesis."""
     tx.queue(
         f"""{_NETWORK} UNWIND $rows AS row
-        CALL (n, row) {{ MATCH (r:Report {{id: row[0]}}) CREATE (r)-[:FILED_IN {{named: row[1]}}]->(n) }}
+        CALL (n, row) {{ MATCH (r:Report {{id: row[0]}})
+            CREATE (r)-[:FILED_IN {{named: row[1]}}]->(n) }}
         CALL (row) {{
             MATCH (:Report {{id: row[0]}})<-[:QUOTES]-(e) RETURN e
             UNION ALL MATCH (e:Evidence {{id: row[0]}}) RETURN e }}
@@ -174,10 +175,12 @@ def hide_network(tx: Transaction, network: str) -> None:
     tx.run(
         f"""{_NETWORK} SET n:DeletedNetwork, n.name = 'deleted/' + n.stamp REMOVE n:Network
         WITH n
-        CALL (n) {{ MATCH (h:Hypothesis {{network: $network}}) SET h:RetiredHypothesis REMOVE h:Hypothesis }}
+        CALL (n) {{ MATCH (h:Hypothesis {{network: $network}}) SET h:RetiredHypothesis
+            REMOVE h:Hypothesis }}
         CALL (n) {{ MATCH (h:RetiredHypothesis {{network: $network}}) SET h.network = n.name }}
         CALL (n) {{ MATCH (c:Correction {{network: $network}}) DETACH DELETE c }}
-        CALL (n) {{ MATCH (v:NetworkVersion) WHERE v.network = $network AND v.version > 0 DELETE v }}""",
+        CALL (n) {{ MATCH (v:NetworkVersion) WHERE v.network = $network AND v.version > 0
+            DELETE v }}""",
         network=network,
     )
 

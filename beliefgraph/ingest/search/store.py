@@ -10,7 +10,8 @@ _IN_NETWORK = """($network IS NULL OR EXISTS { (e)-[:IN_NETWORK]->(:Network {nam
     OR EXISTS { (e)-[:BEARS_ON]->(h) WHERE h.network = $network })"""
 _DESCRIBED = f"""RETURN e {{.id, .text, .time, .undated, .origin, .speaker, score: score,
     source: head([(e)-[:FROM]->(s) | s.id]),
-    quotes: head([(e)-[q:QUOTES]->(r) | {{report: r.id, title: r.title, start: q.start, end: q.end}}]),
+    quotes: head([(e)-[q:QUOTES]->(r) | {{report: r.id, title: r.title, start: q.start,
+        end: q.end}}]),
     answers: [(e)-[m:{ANSWERS}]->(x) | [toLower(type(m)), x.name]],
     bearings: [(e)-[b:BEARS_ON]->(h:Hypothesis) WHERE $network IS NULL OR h.network = $network
         | b {{.belief, .disbelief, .distance, .hedge, .model, .note, .yields_to, .corrected_by,
@@ -75,7 +76,8 @@ def by_id(tx: Transaction, id: str) -> list[dict[str, Any]]:
         tx,
         """CALL () {
             MATCH (e:Evidence {id: $id}) RETURN e, 0 AS start
-            UNION ALL MATCH (:Report {id: $id})<-[q:QUOTES]-(e:Evidence) RETURN e, q.start AS start }
+            UNION ALL MATCH (:Report {id: $id})<-[q:QUOTES]-(e:Evidence)
+                RETURN e, q.start AS start }
         WITH e, null AS score ORDER BY start""",
         id=id,
         network=None,

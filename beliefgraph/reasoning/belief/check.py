@@ -122,7 +122,8 @@ def _check_network(
 
 def _invalid(network: str, bearings: Bearings, whole: Tally) -> list[str]:
     return [
-        f'Evidence "{bearings.evidence[row]}" on "{bearings.hypothesis[row]}" in network "{network}"'
+        f'Evidence "{bearings.evidence[row]}" on "{bearings.hypothesis[row]}" in network'
+        f' "{network}"'
         " counts as nothing: its belief and disbelief must be numbers from 0 that add to at most 1,"
         " and its source's reliability a number from 0 to 1. Mend it, or retract it."
         for row in np.flatnonzero(~whole.valid)[:FAULTS_SHOWN]

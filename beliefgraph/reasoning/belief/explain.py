@@ -89,7 +89,7 @@ def explain(
     as_of: datetime | str | None = None,
     limit: int = ORIGINS_SHOWN,
 ) -> Explanation:
-    """Say which origins and links moved a belief, and by how much, quoting up to `limit` origins."""
+    """Say which origins and links moved a belief, and how far. Quote up to `limit` origins."""
 
     def work(tx: Transaction) -> Explanation:
         structure = current_structure(tx, network)

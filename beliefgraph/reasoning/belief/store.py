@@ -11,7 +11,8 @@ _HYPOTHESES = "UNWIND $ids AS id MATCH (h:Hypothesis {network: $network, id: id}
 
 def _number(value: str, missing: float) -> str:
     """Whatever a user's own Cypher has left that is no number comes out as an invalid one."""
-    return f"CASE WHEN {value} IS :: INTEGER | FLOAT THEN coalesce(toFloat({value}), {missing}) ELSE 9.0 END"
+    number = f"coalesce(toFloat({value}), {missing})"
+    return f"CASE WHEN {value} IS :: INTEGER | FLOAT THEN {number} ELSE 9.0 END"
 
 
 # In the order of `Bearings`. collect() drops nulls, so no column may hold one.
@@ -109,7 +110,8 @@ def states(network: str, ids: Sequence[str]) -> Lookup:
             [coalesce(h.own_for, 0.0), coalesce(h.own_against, 0.0), coalesce(h.origins, 0),
              h.sole_origin, coalesce(h.rated, false), coalesce(h.evidence_count, 0),
              coalesce({cypher_micros("h.counted_at")}, 0), {cypher_micros("h.due_at")}],
-            [coalesce(h.weight_for, 0.0), coalesce(h.weight_against, 0.0), coalesce(h.error, 0.0)]]""",
+            [coalesce(h.weight_for, 0.0), coalesce(h.weight_against, 0.0), coalesce(h.error,
+                0.0)]]""",
         network=network,
         ids=ids,
     )
@@ -131,7 +133,8 @@ def stored_numbers(tx: Transaction, network: str) -> dict[str, dict[str, Any]]:
     """Return each hypothesis's properties just as they are stored."""
     rows = tx.rows(
         f"""MATCH (h:Hypothesis {{network: $network}}) RETURN h.id,
-        h {{.*, counted_at: {cypher_micros("h.counted_at")}, due_at: {cypher_micros("h.due_at")}}}""",
+        h {{.*, counted_at: {cypher_micros("h.counted_at")},
+            due_at: {cypher_micros("h.due_at")}}}""",
         network=network,
     )
     return {row[0]: row[1] for row in rows}

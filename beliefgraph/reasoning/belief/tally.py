@@ -110,7 +110,7 @@ class Tally:
         self.valid = (given >= 0).all(axis=0) & (given.sum(axis=0) <= 1 + _ROUNDING)
         self.valid &= (self.reliability >= 0) & (self.reliability <= 1)
         self.due = self._time <= at
-        self._corrections = np.array(bearings.supersedes, bool) & self.due
+        self._corrections: NDArray[np.bool_] = np.array(bearings.supersedes, bool) & self.due
         self.superseded = self._find_superseded()
         counted = self.valid & self.due & ~self.superseded
         belief, disbelief = np.where(counted, given, 0)
@@ -132,7 +132,7 @@ class Tally:
         if not self._corrections.any():
             return self._corrections
         latest = self._per_voice(np.where(self._corrections, self._time, NEVER), NEVER)[self._voice]
-        return (self._time < latest) | ((self._time == latest) & ~self._corrections)
+        return np.where(self._corrections, self._time < latest, self._time <= latest)
 
     @property
     def voices(self) -> Voices:

@@ -34,7 +34,7 @@ def test_reprints_share_the_first_ones_origin_in_any_order(harbour):
 
 
 def test_a_sentence_lifted_into_another_report_is_no_second_voice(harbour):
-    filler = "The council met on Tuesday to discuss parking. A new library opens in May. Tickets for the regatta are on sale."
+    filler = "The council met on Tuesday to discuss parking. A new library opens in May."
     harbour.ingest(
         {"source": "Digest", "time": "2024-03-06", "text": f"{filler} {STORY}"}, "harbour"
     )
@@ -60,7 +60,8 @@ def test_outlets_that_paraphrase_one_spokesman_are_one_origin(harbour):
     texts = [
         "Jan Novak said that dock workers at Port Averly are on strike.",
         "A strike by dock workers has begun at Port Averly, according to Jan Novak.",
-        '"Our dock workers at Port Averly are striking," said Jan Novak, a spokesman for Averly Port Authority.',
+        '"Our dock workers at Port Averly are striking," said Jan Novak,'
+        " a spokesman for Averly Port Authority.",
         "Averly Port Authority confirmed that Port Averly dock workers have gone on strike.",
     ]
     for number, text in enumerate(texts):

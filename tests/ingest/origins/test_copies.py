@@ -17,7 +17,8 @@ WIRE = (
         (WIRE.replace("walked out", "stopped work"), True),
         (WIRE.replace("walked out", "never walked out"), False),
         (
-            "Talks over pay failed, and the crane operators of Port Averly have now left their cabs.",
+            "Talks over pay failed,"
+            " and the crane operators of Port Averly have now left their cabs.",
             False,
         ),
     ],

@@ -22,8 +22,10 @@ def test_sentences_keep_their_offsets_and_what_fits_nothing_is_kept(harbour):
     )
     assert (done.added, done.sentences_read, done.routed) == (1, 3, 1)
     rows = harbour.cypher(
-        """MATCH (:Entity {name: 'Ada Quill'})<-[:WHO]-(e:Evidence {desk: 'north'})-[q:QUOTES]->(:Report {id: 'r'})
-        MATCH (e)-[:FROM]->(:Source {id: 'Wire'}) RETURN e.text AS text, q.start AS start, q.end AS end"""
+        """MATCH (:Entity {name: 'Ada Quill'})<-[:WHO]-(e:Evidence {desk: 'north'})
+        MATCH (e)-[q:QUOTES]->(:Report {id: 'r'})
+        MATCH (e)-[:FROM]->(:Source {id: 'Wire'})
+            RETURN e.text AS text, q.start AS start, q.end AS end"""
     )
     assert [text[row["start"] : row["end"]] == row["text"] for row in rows] == [True] * 3
     assert FOG in [evidence.text for evidence in harbour.unrouted("harbour")]

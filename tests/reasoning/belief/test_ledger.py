@@ -163,13 +163,15 @@ def test_an_effect_is_the_belief_less_that_without_the_origin(graph):
     "damage",
     [
         "MATCH (h:Hypothesis {id: 'up'}) SET h.belief = 0.99",
-        "MATCH (h:Hypothesis {id: 'h'}) SET h.own_for = 'much', h.verdict = null, h.weight_for = [1]",
+        "MATCH (h:Hypothesis {id: 'h'}) SET h.own_for = 'much', h.verdict = null,"
+        " h.weight_for = [1]",
         "MATCH (e:Evidence {id: 'a'}) DETACH DELETE e",
         "MATCH (:Evidence {id: 'b'})-[b:BEARS_ON]->() SET b.belief = 0.9",
         "MATCH (e:Evidence {id: 'b'}) SET e.origin = 'other'",
         "MATCH (s:Source) SET s.reliability = 0.5",
         "MATCH ()-[l:INDICATES]->() SET l.if_true = 0.1",
-        "MATCH (h:Hypothesis {id: 'h'}) CREATE (:Evidence {id: 'c'})-[:BEARS_ON {belief: 0.3}]->(h)",
+        "MATCH (h:Hypothesis {id: 'h'}) CREATE (:Evidence {id: 'c'})-[:BEARS_ON {belief:"
+        " 0.3}]->(h)",
         "MATCH ()-[b:BEARS_ON]->() REMOVE b.voice",
     ],
 )

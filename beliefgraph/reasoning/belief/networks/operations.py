@@ -97,7 +97,8 @@ def _refuse_undoing(
     start = versions.earlier_version(tx, spec.name, base if known else 1)
     if lost := undone(facts(start), facts(stored), facts(spec)):
         raise ConflictError(
-            f'{place} would undo changes made to network "{spec.name}" since version {start.version}:',
+            f'{place} would undo changes made to network "{spec.name}" since version'
+            f" {start.version}:",
             *(f"  {change}" for change in lost),
             "Export the network and edit that, or load this with --force. Nothing was stored.",
         )
@@ -139,14 +140,15 @@ def edit_network(db: Database, name: str, edit: Callable[[dict[str, Any]], None]
 
     def work(tx: Transaction) -> NetworkSaved:
         stored = _stored(tx, name)
-        document = {"hypotheses": [], "links": []} | versions.as_spec(stored).document()
+        document: dict[str, Any] = {"hypotheses": [], "links": []}
+        document |= versions.as_spec(stored).document()
         edit(document)
         return versions.save(tx, stored, parse_network(document, f'Network "{name}"'))
 
     return db.write(work)
 
 
-def set_hypothesis(db: Database, network: str, id: str, **fields: Any) -> NetworkSaved:
+def set_hypothesis(db: Database, /, network: str, id: str, **fields: Any) -> NetworkSaved:
     """Add a hypothesis, or change the given fields of one. A field set to None is cleared."""
 
     def edit(document: dict[str, Any]) -> None:

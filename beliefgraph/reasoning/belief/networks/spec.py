@@ -114,7 +114,7 @@ class LinkSpec(_Part):
     @classmethod
     def between(
         cls, source: str, target: str, if_true: float, if_false: float, combine: str
-    ) -> Self:
+    ) -> "LinkSpec":
         """Return the link in its shortest form."""
         short = cls.model_construct(source=source, target=target, weight=if_true)
         if short.weights(combine) == (if_true, if_false):
