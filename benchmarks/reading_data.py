@@ -35,7 +35,7 @@ def incidents() -> dict[str, Any]:
 
 
 def stance_rows(folder: Path, name: str, part: str) -> list[Row]:
-    """Return the "tune" or the "check" part of a set. A third of the statements are for checking."""
+    """Return the "tune" or the "check" part of a set. A third of the statements check."""
     if name == "incidents":
         return [
             Row(statement, text, "neither" if kind == "elsewhere" else kind)

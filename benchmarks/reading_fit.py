@@ -19,7 +19,7 @@ ROW_WEIGHTS = {"climate": 0.6, "health": 1.0, "commitment": 1.5, "incidents": 4.
 
 
 def labelled_pairs(folder: Path, name: str) -> tuple[list[stance.Pair], list[int]]:
-    """Return the pairs that reach the model, but not those whose label a hedge or a passage blurs."""
+    """Return the pairs that reach the model, unless a hedge or a passage blurs their label."""
     pairs, labels = [], []
     for row, reader, claims in reports(stance_rows(folder, name, "tune")):
         if len(claims) > 1 and row.stance != "neither":

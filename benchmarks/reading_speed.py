@@ -36,7 +36,8 @@ def timed(work: Callable[[], T]) -> tuple[T, float]:
 
 def show(name: str, count: int, ours: float, plain: float, quality: str) -> None:
     print(
-        f"{name:12} {count / ours:6.1f} against {count / plain:6.1f} a CPU second: {plain / ours:.1f} times. {quality}"
+        f"{name:12} {count / ours:6.1f} against {count / plain:6.1f} a CPU second: "
+        f"{plain / ours:.1f} times. {quality}"
     )
 
 

@@ -69,6 +69,7 @@ _BEFORE_THE_MONTH = re.compile(
     r"(?:\b(?:in|on|of|since|until|by|from|last|next|early|late|mid)|\d(?:st|nd|rd|th)?)[\s-]+$",
     re.IGNORECASE,
 )
+_ABILITY = re.compile(r"\s+(?:not|hardly|barely|only|see|hear|feel|tell|smell|remember)\b")
 _MODALS = ("may", "might", "could")
 # By a phrase's shape, the words that leave the sentence whole and take the doubt out of it.
 _CERTAIN = (
@@ -129,9 +130,9 @@ class Hedges:
 
 
 def _is_other_word(word: str, before: str, after: str, text: str) -> bool:
-    """Tell the hedge from the month or name May, and from the inability of "could not"."""
+    """Tell the hedge from the month or name May, and from the ability of "could see"."""
     if word.lower() == "could":
-        return after.split()[:1] == ["not"]
+        return bool(_ABILITY.match(after))
     if word.lower() != "may" or word == "may":
         return False
     dated = _BEFORE_THE_MONTH.search(before) or after.lstrip()[:1].isdigit()

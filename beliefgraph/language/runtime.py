@@ -86,7 +86,7 @@ class Model:
 
 
 def load_model(name: str, task: Task) -> Model:
-    """Return the model with this Hugging Face name, or in this folder, exporting it at first use."""
+    """Return a model by its Hugging Face name or its folder, exporting it at first use."""
     with _loading:
         return _load(name, task, _export_folder(name, task))
 

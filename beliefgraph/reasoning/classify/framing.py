@@ -8,10 +8,12 @@ statement's words, so that "The strike goes on, but talks may resume" is not a h
 import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from statistics import median_low
+from itertools import dropwhile, pairwise
+from statistics import median_high
 
 from beliefgraph.language.hedges import Hedge, Hedges
 from beliefgraph.language.lexicon import AUXILIARIES, word_set
+from beliefgraph.language.tagging import FINITE, tag_words
 
 
 def _any(pattern: str) -> re.Pattern[str]:
@@ -25,20 +27,27 @@ _EMPTY = AUXILIARIES | word_set(
     "might should than then so if s t which who what about into through any some also more"
 )
 _PARTS = re.compile(
-    r";|(?<=\w\w)[.!?]\s|,?\s(?:but|although|though|whereas)\s|,\s(?:and|while|so|yet)\s", re.I
+    r";|(?<=\w\w)[.!?]\s|,?\s(?:but|although|though|whereas)\s|,\s(?:and|while|so|yet)\s"
+    r"|^\W*(?:although|though|while|despite|because|after|contrary to)\b[^,]+,",
+    re.IGNORECASE,
 )
+# Once the statement's words are past, one of these opens a remark on something else.
+_ASIDE = re.compile(r",\s(?:which|who|\w+ing)\b|\s(?:because|after|and (?=\w+ \w))", re.IGNORECASE)
 
 _NOT = r"not|\w+n't|cannot|never|no|nobody|none|neither|nor"
 NEGATION = _any(rf"(?!not only)(?:{_NOT}|nothing|without|hardly|lack\w*|fail(?:s|ed)? to|unable)")
 _CONTRAST = _any(
-    "false|untrue|myth|hoax|fake|wrong|end(?:s|ed)|over(?=\\W*$|,)|call(?:s|ed) off|refus\\w+"
-    "|stopp?(?:s|ed)?|normal(?:ly)?|usual|reopen\\w*|re(?:sum|turn|stor|start)\\w*|negative|remain\\w*"
+    "false|untrue|myth|hoax|fake|wrong|end(?:s|ed)|over(?=\\W*$|,)|call(?:s|ed) off"
+    "|refus\\w+|stopp?(?:s|ed)?|normal(?:ly)?|usual|reopen\\w*"
+    "|re(?:sum|turn|stor|start)\\w*|negative|remain\\w*"
 )
 # What follows one of these is taken for granted, even in a question or a condition.
 _FACTIVE = _any(
-    r"(?:reali[sz]|notic|recogni[sz]|discover|remember|regret|forg[eo]t|understand|understood)\w*"
-    r"(?! (?:if|whether))|aware(?= that)|(?<!don't )(?<!do not )(?<!you )kn[eo]ws?(?! (?:if|whether|of)\b)(?= \w)"
-    r"|(?<=did you )know|(?<=do you )know(?= that)|bothers?(?= \w+ that)"
+    r"(?:reali[sz]|notic|recogni[sz]|remember|regret|forg[eo]t|understand|understood)\w*"
+    r"(?! (?:if|whether))|aware(?= that)|(?<!don't )(?<!do not )(?<!you )"
+    r"kn[eo]w[sn]?(?! (?:if|whether|of|as|to|for)\b)(?= \w)|(?<=n't you )know"
+    r"|(?<=did you )know"
+    r"|(?<=do you )know(?= that)|bothers?(?= \w+ that)"
 )
 _THINK = (
     r"think|thinks|thought|believe[sd]?|suppose[sd]?|expect(?:s|ed)?|feel|felt|imagined?|seems?"
@@ -48,16 +57,21 @@ _IMAGINED = _any(
     r"(?:might|may|could|would|perhaps|maybe)(?: \w+){0,3} (?:think|thought|say|said|believed?"
     r"|imagined?|assumed?|suspect|feel|felt)"
 )
-_ASKED = re.compile(r"\?\W*$")
+_ASKED = re.compile(r"(?:(?!, but |[;.!:] )[^?])*\?", re.IGNORECASE)
+_MODAL = _any("will|would|could|might|may")
 _TAG_QUESTION = re.compile(r",\s*(?:\w+n't|do|does|did|is|are|was|can|would) \w+\?\W*$", re.I)
-_OPEN = _any(
+_WHETHER = _any(
     r"whether(?! or not)|(?:ask|wonder|know|knew|unclear|sure|clear|see|say|check|determin)\w*"
-    r"(?: \w+)? if|(?:neither confirm\w* n|not confirm\w* )or den\w+"
+    r"(?: \w+)? if"
+)
+_UNCONFIRMED = _any(
+    r"(?:neither confirm\w* n|not confirm\w* )or den\w+"
     r"|(?:not|cannot|\w+n't|declined to|refused to|unable to)(?: be| been| yet)* (?:confirm|verif)\w*"
 )
 _CONDITION = re.compile(
-    r"\b(?:(?<!as )(?<!even )(?<!, )if(?! (?:any|anything|not|so)\b\W*[,.])|(?<=, )if(?! any| not)|unless"
-    r"|in the event|in case(?! of)|provided that|assuming|supposing|(?:as|so) long as)\b"
+    r"\b(?:(?<!as )(?<!even )(?<!, )if(?! (?:any|anything|not|so)\b\W*[,.])"
+    r"|(?<=, )if(?! any| not)|unless|in the event|in case(?! of)"
+    r"|provided that|assuming|supposing|(?:as|so) long as)\b"
     r"|^\W*(?:should|suppose|imagine|were(?=(?: \w+){1,6} to )|had(?= [^,]+,.* would))\b",
     re.IGNORECASE,
 )
@@ -66,7 +80,10 @@ _WISHED = _any(
     r"|demand(?:s|ed|ing) that|call(?:s|ed|ing) (?:for|on)(?=(?: \S+){1,6} to )|urg(?:es|ed|ing)"
     r"|threaten(?:s|ed|ing)? to"
 )
-_TALK = r"(?:report|claim|rumou?r|allegation|accusation|suggestion|speculation|stor(?:y|ie)|talk|idea|notion)s?"
+_TALK = (
+    r"(?:report|claim|rumou?r|allegation|accusation|suggestion"
+    r"|speculation|stor(?:y|ie)|talk|idea|notion)s?"
+)
 _UNTRUE = (
     r"false|untrue|baseless|unfounded|groundless|incorrect|wrong|fabricated|nonsense|fake|not true"
 )
@@ -88,7 +105,8 @@ _DENIALS = (
     ),
     (
         _any(
-            rf"(?:(?<=is )|(?<=are )|(?<=was )|(?<=were )|(?<=as ))(?:\w+ly )?(?:{_UNTRUE})(?! \w+s\b)"
+            rf"(?:(?<=is )|(?<=are )|(?<=was )|(?<=were )|(?<=as ))"
+            rf"(?:\w+ly )?(?:{_UNTRUE})(?! \w+s\b)"
         ),
         "true",
     ),
@@ -138,56 +156,65 @@ def _stem(word: str) -> str:
 def frame(text: str, statement: str, hedges: Hedges) -> Framing:
     """Return how `text` holds `statement`."""
     text, statement = (" ".join(t.replace("\u2019", "'").split()) for t in (text, statement))
-    start, focus, end = _focus(text, stems(statement))
+    start, focus, end = _focus(text, statement)
     part, lead = text[start:end], text[start:focus]
-    granted = any(
-        len(stems(text[start + f.end() : end]) & stems(statement)) > 1
-        for f in _FACTIVE.finditer(lead)
-    )
-    hedge = _hedge(text, statement, start, end, hedges)
+    factives = (found.end() for found in _FACTIVE.finditer(lead))
+    granted = next((at for at in factives if len(stems(part[at:]) & stems(statement)) > 1), 0)
+    hedge = _hedge(text, statement, start + granted, end, hedges)
     affirmed = _affirmed(text, statement, start, end)
     return Framing(
         text=hedge.remove(text) if hedge else text,
         hedge=hedge,
-        withheld=None if granted else _withheld(part, lead, statement),
+        withheld=None if granted else _withheld(text, start, focus, end, statement),
         affirmed=affirmed,
         negated=bool(NEGATION.search(part)) and not (hedge and hedge.probability < 0.5),
         contrasted=bool(_CONTRAST.search(part)),
-        granted=granted,
+        granted=bool(granted),
         disbelieved=not granted and bool(_DISBELIEVED.search(lead)),
         imagined=not granted and bool(_IMAGINED.search(lead)),
     )
 
 
-def _focus(text: str, wanted: frozenset[str]) -> tuple[int, int, int]:
-    """Return the start of the part that shares most words, the middle of those, and its end."""
-    shared = [(w.start(), _stem(w[0].lower())) for w in _WORD.finditer(text)]
-    shared = [(at, stem) for at, stem in shared if stem in wanted]
+@lru_cache(maxsize=1 << 12)
+def _predicate(statement: str) -> frozenset[str]:
+    """Return the stems of what a statement says of its subject, without names."""
+    words = dropwhile(lambda word: word.tag not in FINITE, tag_words(statement))
+    return stems(" ".join(word.text for word in words if word.tag != "NNP"))
+
+
+def _focus(text: str, statement: str) -> tuple[int, int, int]:
+    """Return the part that shares most words with the statement: its start, its point, its end."""
+    found = ((word.start(), _stem(word[0].lower())) for word in _WORD.finditer(text))
+    shared = [(at, stem) for at, stem in found if stem in stems(statement)]
     if not shared:
         return 0, len(text), len(text)
-    edges = [0, *(found.start() + 1 for found in _PARTS.finditer(text)), len(text)]
     start, end = max(
-        zip(edges, edges[1:], strict=False),
-        key=lambda part: len({stem for at, stem in shared if part[0] <= at < part[1]}),
+        pairwise([0, *(edge.end() for edge in _PARTS.finditer(text)), len(text)]),
+        key=lambda part: sum(
+            1 + (stem in _predicate(statement))
+            for stem in {stem for at, stem in shared if part[0] <= at < part[1]}
+        ),
     )
-    inside = [at for at, _ in shared if start <= at < end]
-    return start, max(inside[-1] if len(inside) < 3 else 0, median_low(inside)), end
+    firsts = {stem: at for at, stem in reversed(shared) if start <= at < end}
+    said = [at for stem, at in firsts.items() if stem in _predicate(statement)]
+    if not said:
+        return start, max(firsts.values()), end
+    aside = _ASIDE.search(text, max(firsts.values()), end)
+    return start, median_high(said), aside.start() if aside else end
 
 
-def _withheld(part: str, lead: str, statement: str) -> str | None:
-    if _ASKED.search(part) and not _TAG_QUESTION.search(part):
+def _withheld(text: str, start: int, focus: int, end: int, statement: str) -> str | None:
+    def has(pattern: re.Pattern[str], until: int) -> bool:
+        found = pattern.search(text[start:end])
+        return found is not None and start + found.start() < until and not pattern.search(statement)
+
+    if _ASKED.match(text, focus) and not _TAG_QUESTION.search(text):
         return "It asks a question."
-    if _OPEN.search(part) and not _OPEN.search(statement):
-        opened = _OPEN.search(lead) or "whether" not in part.lower()
-        if opened:
-            return "It leaves the matter open."
-    if _CONDITION.search(part) and not _CONDITION.search(statement):
-        supposed = _CONDITION.search(lead) or re.search(
-            r"\b(?:will|would|could|might|may)\b", part, re.I
-        )
-        if supposed:
-            return "It states a condition."
-    if _WISHED.search(lead) and not _WISHED.search(statement):
+    if has(_WHETHER, focus) or has(_UNCONFIRMED, end):
+        return "It leaves the matter open."
+    if has(_CONDITION, end if _MODAL.search(text, start, end) else focus):
+        return "It states a condition."
+    if has(_WISHED, focus):
         return "It states a wish, a demand or a threat."
     return None
 

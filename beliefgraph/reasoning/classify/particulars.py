@@ -26,7 +26,10 @@ _CURRENT = re.compile(
 _PRESENT = re.compile(r"\b(?:is|are|has|have|will|now|still|remains?|continues?)\b", re.IGNORECASE)
 _FUTURE = re.compile(r"\b(?:will|would|plans?|planned|expect\w*|due|next|going to)\b", re.I)
 # A time after one of these is where something began or what it is compared with.
-_UNBOUNDED = r"\b(?:since|from|after|than|before|until|by|like|unlike|compared (?:to|with)|as)\s+(?:\w+\s+){0,2}"
+_UNBOUNDED = (
+    r"\b(?:since|from|after|than|before|until|by|like|unlike|compared (?:to|with)|as)"
+    r"\s+(?:\w+\s+){0,2}"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +69,7 @@ class Agreement:
     conflict: str | None = None
     """What differs, in words for the analyst."""
     certain: bool = False
-    """Whether the conflict is beyond doubt. Two names may also be one thing, or a part and a whole."""
+    """Whether the conflict is beyond doubt. Two names may mean one thing, or its part."""
 
 
 def find_particulars(claim: Claim) -> Particulars:
@@ -142,7 +145,7 @@ def compare(claim: Particulars, statement: Particulars, period: Period | None) -
 
 
 def _mentions(text: Particulars, name: Name) -> bool:
-    """Whether `text` has the name, its initials, or a part of it that no other name goes on from."""
+    """Whether `text` has the name, its initials, a shorter form of it or its adjective."""
     if name.own <= text.keys or name_key(name.text) in text.keys:
         return True
     if len(name.initials) > 1 and any(name.initials in other.own for other in text.names):

@@ -180,7 +180,7 @@ class Reader:
         ]
 
     def _example(self, near: Closeness, at: int) -> Example | None:
-        """Return the example that is most like the claim, if it is a better guide than the statement."""
+        """Return the example most like the claim, if it is a better guide than the statement."""
         topic, start = self.topics[at], self._router.starts[at]
         end = start + 1 + len(topic.examples) + len(topic.examples_against)
         best = int(near.likeness[start:end].argmax())

@@ -118,12 +118,13 @@ class Router:
             cosines = self._vectors @ vector
             likeness = self._blend(cosines, pieces @ self._pieces)[0]
             own, starts = likeness[: self.starts[-1]], self.starts[:-1]
+            scores: Floats
             scores, nearest = (
                 np.add.reduceat(own, starts) / self._lengths,
                 np.maximum.reduceat(own, starts),
             )
             self._reorder(scores, likeness)
-            # The centre of varied examples is far from each, yet a near copy of one belongs with it.
+            # The centre of varied examples is far from each, yet a near copy of one belongs.
             scores = np.maximum(scores, np.where(nearest >= SAME, nearest, 2 * nearest - 1)).clip(
                 0, 1
             )
