@@ -29,8 +29,10 @@ _LONGEST_HEADING = 100
 def read_notes(path: Path, name: str, skip: Skip) -> Iterator[Document]:
     """Yield the report in a text file, or each of its wire messages."""
     text = read_text(path, name).strip("\ufeff\x1a\0")
-    if "\0" in text:
+    # A fixed-width export leaves a few of these; a binary file has them all through.
+    if text.count("\0") > max(len(text) // 100, 3):
         raise InputError(f"{name}: is not text, nor in any other format that can be read.")
+    text = text.replace("\0", "")
     if not text.strip():
         raise InputError(f"{name}: is empty.")
     if front := _FRONT_MATTER.match(text):

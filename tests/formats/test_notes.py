@@ -48,5 +48,10 @@ def test_front_matter_may_judge(tmp_path):
     assert (record.id, record.belief, record.text) == ("1.10", 0.6, "Seen.")
 
 
+def test_a_stray_nul_is_dropped_but_binary_data_is_refused(tmp_path):
+    assert read(tmp_path / "a.txt", "Calm.\0\nAll day.")[0].text == "Calm.\nAll day."
+    assert "is not text" in refusal(tmp_path / "a.md", "ELF\0\0\1" * 20)
+
+
 def test_a_blank_file_is_not_stored(tmp_path):
     assert refusal(tmp_path / "a.txt", " \n") == "a.txt: is empty."

@@ -207,7 +207,8 @@ def _digest(record: Record) -> str:
     content = f"{record.hypothesis!a}{record.source!a}{record.origin!a}"
     if record.text or record.title or record.answers or record.properties:
         words = [text and values.evened(text) for text in (record.title, record.text)]
-        extras = {name: values.written(v) for name, v in (record.properties or {}).items()}
+        given = (record.properties or {}).items()
+        extras = {name: values.evened(values.written(value)) for name, value in given}
         content += ascii((words, record.answers, record.certainty, extras))
     numbers = _NUMBERS.pack(
         inf if record.belief is None else record.belief,
