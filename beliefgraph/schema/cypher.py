@@ -72,7 +72,7 @@ def guarded_cypher(
 def _as_users_fault(limits: Limits | None = None) -> Iterator[None]:
     try:
         yield
-    except (OverflowError, TypeError, UnicodeEncodeError) as error:
+    except (OverflowError, TypeError, ValueError) as error:
         raise InputError(
             f"Neo4j cannot take the query or a parameter: {ascii(error)[:200]}"
         ) from error

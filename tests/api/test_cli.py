@@ -47,7 +47,8 @@ def test_judged_evidence_needs_no_model(harbour, tmp_path):
     (file := tmp_path / "rows.jsonl").write_text(
         '{"hypothesis": "strike", "belief": 0.6, "who": "Ada"}'
     )
-    script = "import sys, beliefgraph as b; b.BeliefGraph().ingest(sys.argv[1], 'harbour'); print(*sys.modules)"
+    script = "import sys, beliefgraph; beliefgraph.BeliefGraph().ingest(sys.argv[1], 'harbour')"
+    script += "; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", script, file], capture_output=True, text=True, check=True
     ).stdout.split()

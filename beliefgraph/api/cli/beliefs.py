@@ -20,7 +20,12 @@ from beliefgraph.api.cli.terminal import (
 if TYPE_CHECKING:
     from beliefgraph.api.demo import Demo
     from beliefgraph.reasoning.belief.assess import Assessment, HypothesisAssessment
-    from beliefgraph.reasoning.belief.explain import Explanation, Quotation
+    from beliefgraph.reasoning.belief.explain import (
+        Explanation,
+        LinkEffect,
+        OriginEffect,
+        Quotation,
+    )
     from beliefgraph.schema.database import Database
 
 app = group()
@@ -115,7 +120,7 @@ def show_explanation(explanation: "Explanation", origins: int | None = None) -> 
         else "No evidence bears on it yet.",
     )
     for origin in shown:
-        say(f"  {origin.effect:+.3f} ({origin.disbelief_effect:+.3f})  {origin.origin}")
+        say(f"  {_effects(origin)}  {origin.origin}")
         for quotation in origin.evidence[:QUOTATIONS]:
             _show_quotation(quotation)
         if origin.evidence_count > QUOTATIONS:
@@ -126,7 +131,7 @@ def show_explanation(explanation: "Explanation", origins: int | None = None) -> 
         say("", "Links, likewise:")
     for link in explanation.links[:LINKS]:
         say(
-            f"  {link.effect:+.3f} ({link.disbelief_effect:+.3f})  {link.source} -> {link.target}"
+            f"  {_effects(link)}  {link.source} -> {link.target}"
             f" (if true {link.if_true:g}, if false {link.if_false:g};"
             f" {link.source} has belief {link.indicator_belief:.3f})"
         )
@@ -137,6 +142,10 @@ def show_explanation(explanation: "Explanation", origins: int | None = None) -> 
     }
     if models:
         say("", f"Read by {', '.join(sorted(models))}.")
+
+
+def _effects(cause: "OriginEffect | LinkEffect") -> str:
+    return f"{'about ' * cause.approximate}{cause.effect:+z.3f} ({cause.disbelief_effect:+z.3f})"
 
 
 def _show_quotation(q: "Quotation") -> None:

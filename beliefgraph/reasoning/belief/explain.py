@@ -53,6 +53,7 @@ class OriginEffect(BaseModel):
     origin: str
     effect: float = Field(description="The belief now, less the belief without this origin")
     disbelief_effect: float
+    approximate: bool = Field(description="Whether the effects are only estimated")
     evidence_count: int
     evidence: list[Quotation] = Field(description="Strongest first")
 
@@ -68,6 +69,7 @@ class LinkEffect(BaseModel):
     if_false: float
     effect: float = Field(description="The belief now, less the belief without this link")
     disbelief_effect: float
+    approximate: bool
     indicator_belief: float
     indicator_disbelief: float
 
@@ -142,6 +144,7 @@ def _origins(
             origin=whole.origins[code],
             effect=effects.belief[code],
             disbelief_effect=effects.disbelief[code],
+            approximate=bool(effects.approximate[code]),
             evidence_count=counts[code],
             evidence=[quotations[row] for row in quoted],
         )
@@ -195,6 +198,7 @@ def _links(
             if_false=link.if_false,
             effect=effects.belief[number],
             disbelief_effect=effects.disbelief[number],
+            approximate=bool(effects.approximate[number]),
             indicator_belief=assessed[link.source].belief,
             indicator_disbelief=assessed[link.source].disbelief,
         )

@@ -57,8 +57,9 @@ def write_hypotheses(tx: Transaction, name: str, hypotheses: list[dict[str, Any]
     tx.run("MATCH (:Hypothesis {network: $name})-[l:INDICATES]->() DELETE l", name=name)
     tx.run(
         """MATCH (h:Hypothesis {network: $name}) WHERE NOT h.id IN $ids
-        SET h:RetiredHypothesis REMOVE h:Hypothesis
-        WITH h WHERE NOT EXISTS { (h)--() } DELETE h""",
+        WITH h, EXISTS { (h)--() } AS kept
+        FOREACH (_ IN CASE WHEN kept THEN [1] END | SET h:RetiredHypothesis REMOVE h:Hypothesis)
+        WITH h, kept WHERE NOT kept DELETE h""",
         name=name,
         ids=ids,
     )
