@@ -68,6 +68,18 @@ def guarded_cypher(
     return db.retrying(work, writing=False)
 
 
+def check_cypher(
+    db: Database, query: str, parameters: Mapping[str, Any] | None, limits: Limits
+) -> None:
+    """Raise what `guarded_cypher` would for a wrong or forbidden query, without running it."""
+
+    @_as_users_fault(limits)
+    def work(session: neo4j.Session) -> None:
+        refuse_unless_reading(session, query, parameters or {}, limits.seconds)
+
+    db.retrying(work, writing=False)
+
+
 @contextmanager
 def _as_users_fault(limits: Limits | None = None) -> Iterator[None]:
     try:
