@@ -17,6 +17,7 @@ _LEVELS = {ref: level for table in (TLP_1, TLP_2) for level, ref in table.items(
 _SCAFFOLDING = {"marking-definition", "extension-definition", "language-content"}
 _BACKGROUND = {"identity", "location"}
 """These claim nothing unless they have a description."""
+_CLAIMS = {"indicator", "report", "incident", "grouping", "relationship", "sighting"}
 _KEPT = ("labels", "aliases", "pattern", "first_seen", "last_seen", "valid_from", "valid_until")
 _PASSIVE = ("ed-to", "ed-by", "ed-at", "ed-on", "ed-from", "variant-of", "duplicate-of")
 
@@ -133,6 +134,10 @@ class _Bundle:
         words = (found.get("description") or found.get("content") or "").strip()
         if words and found["type"] not in ("relationship", "sighting"):
             return words, certainty
+        if found["type"] not in _CLAIMS and certainty is None and "name" in found:
+            # A bare name claims nothing, and a sentence made of it would pass for evidence.
+            others = [alias for alias in found.get("aliases") or () if alias != found["name"]]
+            return f"{found['name']} is also known as {', '.join(others)}." * bool(others), None
         return f"{self._claim(found)}\n\n{words}".strip(), certainty
 
     def _opinion(self, found: Object, confidence: float | None) -> tuple[str, float | None]:

@@ -1,6 +1,7 @@
 """Web pages and scraps of HTML as text. Nothing that a page names is fetched."""
 
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -44,7 +45,10 @@ _LINKED_DATA = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
 
 def read_page(path: Path, name: str, skip: Skip) -> Iterator[Document]:
     """Yield the article in a web page, without its menus, adverts and comments."""
-    from trafilatura import bare_extraction, load_html
+    with warnings.catch_warnings():
+        # Its downloader, which is never used, asks for a package for proxies.
+        warnings.filterwarnings("ignore", "SOCKS support")
+        from trafilatura import bare_extraction, load_html
 
     data = read_bytes(path, name)
     if len(data) > MAX_PAGE_BYTES:

@@ -32,7 +32,7 @@ def bundle(*objects):
 
 
 def stated(tmp_path, *objects, **options):
-    return read(tmp_path / "a.json", bundle(*objects), **options)[2:]
+    return read(tmp_path / "a.json", bundle(*objects), **options)
 
 
 def test_author_confidence_and_markings_are_kept(tmp_path):
@@ -89,9 +89,17 @@ def test_a_marking_on_a_part_counts_for_the_whole(tmp_path):
 
 
 def test_objects_without_an_author_are_one_voice(tmp_path):
-    assert {r.origin for r in read(tmp_path / "a.json", bundle())} == {"unnamed STIX author"}
+    notes = [sdo(f"note--{n}", content=f"Ship {n} sailed.") for n in (1, 2)]
+    assert [r.origin for r in stated(tmp_path, *notes)] == ["unnamed STIX author"] * 2
     named = read(tmp_path / "a.json", source="Feed")
     assert {(record.source, record.origin) for record in named} == {("Feed", None)}
+
+
+def test_a_bare_name_is_no_evidence(tmp_path):
+    skipped = []
+    (record,) = stated(tmp_path, sdo("tool--1", name="Hook", aliases=["Gaff"]), skipped=skipped)
+    assert record.text == "Hook is also known as Gaff."
+    assert skipped[0].endswith("state nothing by themselves: 1 threat-actor, 1 campaign.")
 
 
 def test_an_envelope_and_a_list_read_as_the_bundle_does(tmp_path):
