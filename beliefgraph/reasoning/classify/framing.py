@@ -66,7 +66,8 @@ _WHETHER = _any(
 )
 _UNCONFIRMED = _any(
     r"(?:neither confirm\w* n|not confirm\w* )or den\w+"
-    r"|(?:not|cannot|\w+n't|declined to|refused to|unable to)(?: be| been| yet)* (?:confirm|verif)\w*"
+    r"|(?:not|cannot|\w+n't|declined to|refused to|unable to)"
+    r"(?: be| been| yet)* (?:confirm|verif)\w*"
 )
 _CONDITION = re.compile(
     r"\b(?:(?<!as )(?<!even )(?<!, )if(?! (?:any|anything|not|so)\b\W*[,.])"

@@ -20,10 +20,12 @@ WORDING = 0.2
 # so the bar rises with the logarithm of their number.
 BAR, BAR_PER_LOG = 0.235, 0.02
 # With examples, the bar lies this far under how close the median example is to its fellows.
-BAR_UNDER_TYPICAL = 0.2
-HIGHEST_BAR = 0.45
+BAR_UNDER_TYPICAL = 0.195
+HIGHEST_BAR = 0.44
 # A hypothesis with this many examples takes its bar wholly from them, and can be trained on.
 ENOUGH_EXAMPLES = 5
+# Where examples vary more than most, so will reports: scores rise by this power of the ratio.
+LEEWAY = 0.6
 # A sentence that the analyst set aside rules out only texts that are at least this like it.
 LIKE_A_RULING = 0.5
 # Texts this alike are the same sentence, give or take a mark.
@@ -61,8 +63,8 @@ class Router:
         self._embedder, self._vectors = embedder, embedder.recall(self.texts)
         self._wording = Wording(self.texts)
         self._pieces = self._wording.known.T.tocsr()
-        self._lengths, self._bars = self._measure()
         self._learners = np.flatnonzero(self._sizes > ENOUGH_EXAMPLES)
+        self._lengths, self._bars = self._measure()
         self._taught = np.empty(0, np.intp)
         self.classifier = self._train()
 
@@ -88,6 +90,9 @@ class Router:
                 sums = np.concatenate([self._among(block, rows).sum(1) for block in blocks])
                 lengths[at] = np.sqrt(max(sums.sum(), 1))
                 typical += list(((sums - 1) / np.sqrt((sums.sum() - 2 * sums + 1).clip(1)))[1:])
+        if len(self._learners):
+            tightness = lengths[self._learners] / self._sizes[self._learners]
+            lengths[self._learners] *= (tightness / np.median(tightness)) ** LEEWAY
         bare = BAR + BAR_PER_LOG * np.log(len(self._sizes))
         learnt = (
             np.clip(np.median(typical) - BAR_UNDER_TYPICAL, BAR, HIGHEST_BAR) if typical else bare
