@@ -1,0 +1,1 @@
+"""Finds what recurs in a graph, and what a network has missed."""

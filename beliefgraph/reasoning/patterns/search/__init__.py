@@ -1,0 +1,1 @@
+"""Substructure discovery by minimum description length. It knows no Neo4j."""
