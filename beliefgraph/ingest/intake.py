@@ -1,13 +1,15 @@
 """Takes records in: validates the whole input, then stores it in batches and reads its text."""
 
+import gc
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from datetime import datetime
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field
 
@@ -18,6 +20,7 @@ from beliefgraph.ingest.record import Record
 from beliefgraph.ingest.records import store
 from beliefgraph.ingest.records.batch import (
     NOTHING_STORED,
+    Batch,
     conflicts,
     find_known,
     store_batch,
@@ -25,7 +28,7 @@ from beliefgraph.ingest.records.batch import (
 )
 from beliefgraph.ingest.records.conflicts import conflict, content
 from beliefgraph.ingest.records.spool import Spool
-from beliefgraph.reasoning.belief.structure import current_structure
+from beliefgraph.reasoning.belief.structure import Structure, current_structure
 from beliefgraph.schema.database import Database
 from beliefgraph.schema.transaction import Transaction
 
@@ -34,9 +37,12 @@ BATCH_RECORDS = 10_000
 BATCH_CHARACTERS = 2_000_000
 REPORT_COST = 4000
 """Looking for a report's copies takes about as long as storing this many characters."""
+COLLECT_AFTER = 200_000
 READ_BY_ID = 2000
 """Up to this many texts are read on their own, so that they need not wait behind a backlog."""
 
+T = TypeVar("T")
+R = TypeVar("R")
 Inputs = str | Path | Sequence[str | Path]
 Objects = Mapping[str, Any] | Iterable[Mapping[str, Any]]
 
@@ -138,13 +144,13 @@ class _Repeats:
     """Counts the records of one input that a later one with the same id stands in for."""
 
     def __init__(self, replace: bool) -> None:
-        self._replace = replace
+        self.replace = replace
         self.counts: Counter[str] = Counter()
         self.problems: list[str] = []
 
     def __call__(self, earlier: Record, later: Record) -> None:
         self.counts["unchanged" if earlier.digest == later.digest else "replaced"] += 1
-        if earlier.digest != later.digest and not self._replace:
+        if earlier.digest != later.digest and not self.replace:
             self.problems.append(conflict(later, earlier.place, content(earlier)))
 
 
@@ -162,7 +168,9 @@ def _store_at_once(
         return _store_in_batches(db, network, [records], replace, Problems(), texts)
     distinct = list(latest.values())
     texts += [record.id for record in distinct if record.belief is None]
-    return repeats.counts + db.write(lambda tx: store_batch(tx, network, distinct, replace))
+    return repeats.counts + db.write(
+        partial(store_batch, batch=Batch(network, distinct), replace=replace)
+    )
 
 
 def _store_in_batches(
@@ -175,54 +183,91 @@ def _store_in_batches(
 ) -> Counter[str]:
     structure, writes = db.read(lambda tx: (current_structure(tx, network), store.write_count(tx)))
     repeats = _Repeats(replace)
-    all_new: list[bool] = []
-    clashes = False
+    with closing(Spool()) as spool, _collecting_rarely():
+        all_new = _check(db, structure, batches, spool, repeats, problems)
 
-    def check(tx: Transaction, batch: list[Record]) -> tuple[bool, list[str]]:
-        known = find_known(tx, batch)
-        return not known, [] if replace else conflicts(tx, batch, known)
+        def readied() -> Iterator[Batch]:
+            for number, (records, new) in enumerate(zip(spool, all_new, strict=True), writes + 1):
+                if len(texts) <= READ_BY_ID:
+                    texts.extend(record.id for record in records if record.belief is None)
+                yield Batch(network, records, number if new else None)
 
-    with closing(Spool()) as spool:
-        for batch in batches:
-            new, found = db.read(partial(check, batch=batch))
-            for problem in unknown_hypotheses(structure, batch) + found:
-                problems.add(problem)
-            clashes = clashes or bool(found)
-            all_new.append(new)
-            spool.append(batch)
-            db.progress("Checking records", len(spool), None)
-        spool.drop_repeats(repeats)
-        for problem in repeats.problems:
-            problems.add(problem)
-        try:
-            problems.raise_if_any()
-        except InputError as error:
-            raise (ConflictError if clashes or repeats.problems else InputError)(
-                *error.problems
-            ) from None
-        db.progress("Checking records", len(spool), len(spool))
         counts = repeats.counts
-        for batch, new in zip(spool, all_new, strict=True):
-            writes += 1
-            counts += _commit(db, network, batch, replace, writes if new else None, counts)
-            if len(texts) <= READ_BY_ID:
-                texts += [record.id for record in batch if record.belief is None]
-            db.progress("Storing records", counts.total(), len(spool))
+        try:
+            for done in _overlapped(
+                lambda batch: db.write(partial(store_batch, batch=batch, replace=replace)),
+                readied(),
+            ):
+                counts += done
+                db.progress("Storing records", counts.total(), len(spool))
+        except InputError as error:
+            # Another writer took an id or removed a hypothesis after the input was checked.
+            faults = [problem for problem in error.problems if problem != NOTHING_STORED]
+            stored = f"{counts['added'] + counts['replaced']:,} earlier records were stored."
+            raise type(error)(*faults, stored) from error
     return counts
 
 
-def _commit(
+def _check(
     db: Database,
-    network: str,
-    batch: list[Record],
-    replace: bool,
-    new_if_write: int | None,
-    so_far: Counter[str],
-) -> Counter[str]:
+    structure: Structure,
+    batches: Iterable[list[Record]],
+    spool: Spool,
+    repeats: _Repeats,
+    problems: Problems,
+) -> list[bool]:
+    """Spool the input and raise its faults together. Say of each batch whether its ids are new."""
+
+    def spooled() -> Iterator[list[Record]]:
+        for batch in batches:
+            for problem in unknown_hypotheses(structure, batch):
+                problems.add(problem)
+            spool.append(batch)
+            yield batch
+
+    def against_store(tx: Transaction, batch: list[Record]) -> tuple[bool, list[str]]:
+        known = find_known(tx, batch)
+        return not known, [] if repeats.replace else conflicts(tx, batch, known)
+
+    all_new, invalid_only = [], True
+    for new, clashes in _overlapped(
+        lambda batch: db.read(partial(against_store, batch=batch)), spooled()
+    ):
+        all_new.append(new)
+        for problem in clashes:
+            problems.add(problem)
+            invalid_only = False
+        db.progress("Checking records", len(spool), None)
+    spool.drop_repeats(repeats)
+    for problem in repeats.problems:
+        problems.add(problem)
+        invalid_only = False
     try:
-        return db.write(lambda tx: store_batch(tx, network, batch, replace, new_if_write))
+        problems.raise_if_any()
     except InputError as error:
-        # Another writer took an id or removed a hypothesis after the input was checked.
-        faults = [problem for problem in error.problems if problem != NOTHING_STORED]
-        stored = f"{so_far['added'] + so_far['replaced']:,} earlier records were stored."
-        raise type(error)(*faults, stored) from error
+        raise (InputError if invalid_only else ConflictError)(*error.problems) from None
+    return all_new
+
+
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """Looking for cycles after every 700 new objects would take 40% of a large load's time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(COLLECT_AFTER)
+    try:
+        yield
+    finally:
+        if usual[0] != COLLECT_AFTER:
+            gc.set_threshold(*usual)
+
+
+def _overlapped(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Yield `work` of each item, making the next item while the database has this one."""
+    with ThreadPoolExecutor(1) as pool:
+        running = None
+        for item in items:
+            if running:
+                yield running.result()
+            running = pool.submit(work, item)
+        if running:
+            yield running.result()

@@ -130,8 +130,8 @@ def _converted(
     name: str, convert: Callable[[Any], Any], cells: Sequence[Any], faults: Faults
 ) -> list[Any]:
     try:
-        # Equal values of other types (1, 1.0, True) differ in meaning, and lists are not shared.
-        if len(cells) > 1 and convert is not values.as_names and set(map(type, cells)) == {str}:
+        # Equal values of other types (1, 1.0, True) differ in meaning.
+        if len(cells) > 1 and set(map(type, cells)) == {str}:
             distinct = set(cells)
             if len(distinct) * 2 < len(cells):
                 known = {cell: convert(cell) for cell in distinct}

@@ -11,7 +11,7 @@ from beliefgraph.ingest.origins.assign import join_spokespeople, speaker_origins
 from beliefgraph.ingest.reading import store
 from beliefgraph.ingest.reading.answers import answers_to_json
 from beliefgraph.ingest.records import store as records_store
-from beliefgraph.ingest.records.drafts import Draft, Mentions, create, index_key
+from beliefgraph.ingest.records.drafts import Draft, Mentions, Nodes, index_key
 from beliefgraph.language.claims import Answer, Claim
 from beliefgraph.language.events import main_event
 from beliefgraph.language.reading import claim_from_answers, read_claims
@@ -124,7 +124,7 @@ def _store(tx: Transaction, pieces: list[_Piece]) -> None:
         )
         for draft in drafts
     ]
-    create(tx, store.SENTENCE, drafts)
+    Nodes(drafts).create(tx, store.SENTENCE)
     mentions = Mentions()
     events = [(piece.report["id"], mentions.row(piece.event)) for piece in pieces if piece.event]
     store.link_main_events(tx, events, mentions.entities)

@@ -11,14 +11,14 @@ from beliefgraph.ingest.reading.answers import answers_to_json
 from beliefgraph.ingest.record import Record
 from beliefgraph.ingest.records import store
 from beliefgraph.ingest.records.conflicts import conflict, stored_content
-from beliefgraph.ingest.records.drafts import Draft, create
+from beliefgraph.ingest.records.drafts import Draft, Nodes
+from beliefgraph.ingest.records.judged import Judgements, extra_properties
 from beliefgraph.ingest.records.removal import remove
 from beliefgraph.reasoning.belief import ledger
 from beliefgraph.reasoning.belief import store as belief_store
 from beliefgraph.reasoning.belief.structure import Structure, current_structure, last_structure
-from beliefgraph.reasoning.belief.tally import UNRATED, Bearings
 from beliefgraph.schema.times import to_micros
-from beliefgraph.schema.transaction import Lookup, Transaction
+from beliefgraph.schema.transaction import Transaction
 
 NOTHING_STORED = "Nothing was stored."
 
@@ -59,24 +59,28 @@ def conflicts(tx: Transaction, records: Sequence[Record], known: dict[str, Known
     return [conflict(r, "stored", stored_content(stored[r.id])) for r in clashing]
 
 
-def store_batch(
-    tx: Transaction,
-    network: str,
-    records: Sequence[Record],
-    replace: bool,
-    new_if_write: int | None = None,
-) -> Counter[str]:
-    """Store records with distinct ids, and count those added, unchanged and replaced.
+class Batch:
+    """Records with distinct ids, readied for storing in one network.
 
-    If this is the store's write number `new_if_write`, the ids are known to be new.
+    If it is stored as the store's write number `new_if_write`, the ids are known to be new.
     """
-    judged = _Judgements(records)
-    ids = [] if new_if_write else [store.known([record.id for record in records])]
-    tx.prefetch(belief_store.stamp(network), *ids, *judged.lookups(last_structure(network)))
+
+    def __init__(
+        self, network: str, records: Sequence[Record], new_if_write: int | None = None
+    ) -> None:
+        self.network, self.records, self.new_if_write = network, records, new_if_write
+        self.judged = Judgements(records, last_structure(network))
+
+
+def store_batch(tx: Transaction, batch: Batch, replace: bool) -> Counter[str]:
+    """Store a batch, and count the records added, unchanged and replaced."""
+    network, records, judged = batch.network, batch.records, batch.judged
+    ids = [] if batch.new_if_write else [store.known([record.id for record in records])]
+    tx.prefetch(belief_store.stamp(network), *ids, *judged.lookups())
     structure = current_structure(tx, network)
     if problems := unknown_hypotheses(structure, records):
         raise InputError(*problems, NOTHING_STORED)
-    known = {} if tx.number == new_if_write else find_known(tx, records)
+    known = {} if tx.number == batch.new_if_write else find_known(tx, records)
     if not known:
         _create(tx, structure, judged, records)
         return Counter(added=len(records))
@@ -96,7 +100,7 @@ def store_batch(
         before = store.contents(tx, [record.id for record in replaced])
         tx.record_change("replace", network, list(before.values()), list(before))
         remove(tx, list(before))
-    _create(tx, structure, _Judgements(added + replaced), added + replaced)
+    _create(tx, structure, Judgements(added + replaced), added + replaced)
     _share(tx, structure, shared)
     _share_as_before(tx, network, replaced, known)
     fresh = len(added) + len(shared)
@@ -105,77 +109,8 @@ def store_batch(
     )
 
 
-class _Judgements:
-    """The judged records of a batch. What storing them will read can be fetched in advance."""
-
-    def __init__(self, records: Sequence[Record]) -> None:
-        self._records = [record for record in records if record.belief is not None]
-        self._origins = [record.origin or record.id for record in self._records]
-        self._hypotheses = [record.hypothesis or "" for record in self._records]
-        self._ids = [record.id for record in self._records]
-        self._ratings = belief_store.ratings(list({r.source for r in self._records if r.source}))
-        self._aliases = origins_store.aliases(list(dict.fromkeys(self._origins)))
-        self._addition: ledger.Addition | None = None
-
-    def lookups(self, structure: Structure | None) -> list[Lookup]:
-        if not self._records:
-            return []
-        if structure and structure.numbers.keys() >= set(self._hypotheses):
-            self._addition = ledger.Addition(structure, self._hypotheses, self._ids, self._origins)
-        return [self._ratings, self._aliases, *(self._addition.lookups if self._addition else ())]
-
-    def store(self, tx: Transaction, structure: Structure) -> None:
-        records, origins = self._records, self._origins
-        if not records:
-            return
-        ratings, aliases = dict(tx.get(self._ratings)), dict(tx.get(self._aliases))
-        if aliases:
-            origins = [aliases.get(origin, origin) for origin in origins]
-        if aliases or not self._addition or self._addition.structure is not structure:
-            self._addition = ledger.Addition(structure, self._hypotheses, self._ids, origins)
-        now, times = to_micros(tx.now), [to_micros(r.time) if r.time else None for r in records]
-        no = [False] * len(records)
-        new = Bearings(
-            self._hypotheses,
-            self._ids,
-            origins,
-            [record.belief or 0.0 for record in records],
-            [record.disbelief or 0.0 for record in records],
-            [ratings.get(record.source, UNRATED) for record in records],
-            no,
-            [now if time is None else time for time in times],
-            no,
-            [0] * len(records),
-        )
-        voices = self._addition.apply(tx, new)
-        numbers = {id: number for number, id in enumerate(dict.fromkeys(self._hypotheses))}
-        drafts = [
-            Draft(
-                r.id,
-                r.digest,
-                origin,
-                time,
-                r.text,
-                _properties(r, default_origin=given if given != origin else None),
-                r.source,
-                r.answers,
-                (numbers[hypothesis], r.belief, r.disbelief, voice),
-            )
-            for r, hypothesis, given, origin, time, voice in zip(
-                records, self._hypotheses, self._origins, origins, times, voices, strict=True
-            )
-        ]
-        create(tx, store.JUDGED, drafts, network=structure.name, hypotheses=list(numbers))
-
-
-def _properties(record: Record, **more: Any) -> dict[str, Any] | None:
-    more["title"], more["certainty"] = record.title, record.certainty
-    found = {name: value for name, value in more.items() if value is not None}
-    return record.properties | found if record.properties else found or None
-
-
 def _create(
-    tx: Transaction, structure: Structure, judged: _Judgements, records: Sequence[Record]
+    tx: Transaction, structure: Structure, judged: Judgements, records: Sequence[Record]
 ) -> None:
     judged.store(tx, structure)
     others = [record for record in records if record.belief is None]
@@ -194,16 +129,18 @@ def _create_answered(tx: Transaction, network: str, records: Sequence[Record]) -
     drafts = []
     for record, base in zip(records, bases, strict=True):
         claim = claim_from_answers(record.answers or {}, record.time)
-        properties = _properties(
+        properties = extra_properties(
             record, answers=answers_to_json(claim.answers), default_origin=base
         )
         drafts.append(_draft(record, aliases.get(base, base), claim.text, properties))
-    create(tx, store.ANSWERED, drafts, network=network)
+    Nodes(drafts).create(tx, store.ANSWERED, network=network)
 
 
 def _create_reports(tx: Transaction, network: str, records: Sequence[Record]) -> None:
-    drafts = [_draft(r, r.origin, r.text, _properties(r, file=r.file, read_to=0)) for r in records]
-    create(tx, store.REPORT, drafts, network=network)
+    drafts = [
+        _draft(r, r.origin, r.text, extra_properties(r, file=r.file, read_to=0)) for r in records
+    ]
+    Nodes(drafts).create(tx, store.REPORT, network=network)
     group_reports(tx, {record.id: record.text or "" for record in records})
 
 

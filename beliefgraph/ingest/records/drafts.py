@@ -1,7 +1,7 @@
 """The one path by which evidence enters the graph, with its source and its entities."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -68,21 +68,24 @@ class Mentions:
     def __init__(self) -> None:
         self._numbers: dict[str, int] = {}
 
-    def row(self, answers: Answers | None) -> list[list[tuple[int, ...]] | None] | None:
+    def row(self, answers: Answers | None) -> list[list[list[int]] | None] | None:
         """Return, for each question, each entity's number and the span of its words."""
-        return [self._listed(answers.get(q)) for q in QUESTIONS] if answers else None
-
-    def _listed(self, answers: Sequence[Answer | str] | None) -> list[tuple[int, ...]] | None:
         if not answers:
             return None
-        found: dict[str, tuple[int, ...]] = {}
+        return [self._listed(answers[q]) if q in answers else None for q in QUESTIONS]
+
+    def _listed(self, answers: Sequence[Answer | str]) -> list[list[int]]:
+        numbers = self._numbers
+        if len(answers) == 1 and isinstance(answers[0], str):
+            return [[numbers.setdefault(answers[0], len(numbers))]]
+        found: dict[str, list[int]] = {}
         for answer in answers:
             if isinstance(answer, str):
                 name, span = answer, None
             else:
                 name, span = answer.name[:MAX_KEY], None if answer.in_title else answer.span
             if (key := name_key(name)) not in found:
-                found[key] = (self._numbers.setdefault(name, len(self._numbers)), *(span or ()))
+                found[key] = [numbers.setdefault(name, len(numbers)), *(span or ())]
         return list(found.values())
 
     @property
@@ -97,31 +100,35 @@ def index_key(name: str) -> str:
     return key if len(key) <= MAX_KEY else hashlib.sha256(key.encode()).hexdigest()
 
 
-def create(tx: Transaction, kind: Kind, drafts: Sequence[Draft], **parameters: Any) -> None:
-    """Queue the creation of nodes. `parameters` are for the kind's own Cypher."""
-    if not drafts:
-        return
-    sources: dict[str, int] = {}
-    mentions = Mentions()
-    rows = [
-        (
-            *draft[:6],
-            draft.source and sources.setdefault(draft.source, len(sources)),
-            mentions.row(draft.answers),
-            draft.place,
-        )
-        for draft in drafts
-    ]
-    entities = mentions.entities
-    tx.queue(
-        _statement(kind, bool(entities)),
-        rows=rows,
-        sources=list(sources),
-        entities=entities,
-        author=tx.author,
-        now=to_micros(tx.now),
-        **parameters,
-    )
+class Nodes:
+    """Drafts in the form that the statement takes: lists, which the driver packs fastest."""
+
+    def __init__(self, drafts: Iterable[Draft]) -> None:
+        sources: dict[str, int] = {}
+        mentions = Mentions()
+        self._rows = [
+            [
+                *draft[:6],
+                draft.source and sources.setdefault(draft.source, len(sources)),
+                mentions.row(draft.answers),
+                draft.place,
+            ]
+            for draft in drafts
+        ]
+        self.sources, self._entities = list(sources), mentions.entities
+
+    def create(self, tx: Transaction, kind: Kind, **parameters: Any) -> None:
+        """Queue their creation. `parameters` are for the kind's own Cypher."""
+        if self._rows:
+            tx.queue(
+                _statement(kind, bool(self._entities)),
+                rows=self._rows,
+                sources=self.sources,
+                entities=self._entities,
+                author=tx.author,
+                now=to_micros(tx.now),
+                **parameters,
+            )
 
 
 @lru_cache
