@@ -16,6 +16,7 @@ from typing import Any
 
 from beliefgraph.language.claims import QUESTIONS
 from beliefgraph.language.events import main_event
+from beliefgraph.language.reading import read_claims
 
 IGNORED = frozenset(["a", "an", "the", "of", "in", "on", "at", "to"])
 
@@ -70,6 +71,9 @@ def main() -> None:
             cost = 1000 * (time.process_time() - started) / len(chosen)
             found = scores(chosen, answers)
             print(f"{name:12}{part:10}", *(f"{n:6.1f}" for n in (*found, mean(found), cost)))
+    started = time.process_time()
+    count = sum(1 for row in rows for _ in read_claims(row["text"], datetime.now(UTC)))
+    print(f"every sentence: {count / (time.process_time() - started):.0f} a CPU second")
 
 
 if __name__ == "__main__":

@@ -37,6 +37,8 @@ BUILT_IN = ("incident",)
 PASSAGE = 700
 # Each question is put to this many passages: the opening one and the nearest in meaning.
 NEAREST = 4
+# A reply that the model thinks less likely than this is not taken for being of the right kind.
+LEAST_SHARE = 0.01
 # Later passages tell of other events, so each doubling of the distance costs this in log odds.
 LATENESS = 4.0
 # A second answer is given only if its log odds are this near the first's.
@@ -214,9 +216,9 @@ def _fill(entry: Characteristic, passages: list[Passage]) -> list[Answer]:
     asked = list(product(entry.question, passages))
     scored: list[tuple[float, Answer]] = []
     for (_, passage), replies in zip(asked, ask([(q, p.text) for q, p in asked]), strict=True):
-        for span, _, margin in replies:
+        for span, share, margin in replies:
             sentence = passage.sentence_at(span[0])[0].sentence
-            if margin > 0 and entry.is_near(sentence.text):
+            if margin > 0 and share > LEAST_SHARE and entry.is_near(sentence.text):
                 found = _of_kind(entry.answer, passage, span)
                 score = margin - LATENESS * log2(1 + sentence.offset / PASSAGE)
                 scored += [(score, answer) for answer in found]
