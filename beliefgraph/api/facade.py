@@ -1,6 +1,6 @@
 """The way in from Python."""
 
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from beliefgraph.api import demo
 from beliefgraph.api.binding import Operations, method
@@ -23,6 +23,9 @@ from beliefgraph.schema import tokens
 from beliefgraph.schema.database import Database
 from beliefgraph.settings import Settings
 
+if TYPE_CHECKING:
+    from beliefgraph.api.ontology import Ontologies
+
 
 class BeliefGraph(Operations):
     """Every operation, on one store. It connects on first use, and threads may share it.
@@ -42,6 +45,13 @@ class BeliefGraph(Operations):
     def close(self) -> None:
         """Close the connection. The private server keeps running."""
         self.db.close()
+
+    @property
+    def ontology(self) -> "Ontologies":
+        """Import, edit, check and export ontologies."""
+        from beliefgraph.api.ontology import Ontologies
+
+        return Ontologies(self.db)
 
     load_network = method(edits.load_network)
     list_networks = method(networks.list_networks)

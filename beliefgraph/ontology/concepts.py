@@ -73,8 +73,8 @@ def _read(tx: Transaction, ontologies: Collection[str] | None, fiction: bool) ->
     return Hierarchy((Concept(*row) for row in concepts), *pairs)
 
 
-def project(tx: Transaction, said: Said, fresh: bool = False) -> set[str]:
-    """Make the graph agree with what is said of some nodes. `fresh` promises an empty graph.
+def project(tx: Transaction, said: Said) -> set[str]:
+    """Make the graph agree with what is said of some nodes.
 
     Return the concepts that were pointed to and may now be left over, for `sweep`.
     """
@@ -89,20 +89,23 @@ def project(tx: Transaction, said: Said, fresh: bool = False) -> set[str]:
         if any(term.types or "individual" in term.kinds for _, term in accounts):
             individuals.append(_row(node, accounts))
             edges["INSTANCE_OF"] += _edges(node, [(o, t.types) for o, t in accounts])
-    loose = set() if fresh else _unlink(tx, [node[1:-1] for node in said if node[0] == "<"])
+    present, former, loose = _unlink(tx, [node[1:-1] for node in said])
     declared = {row[0] for row in concepts}
     implied = {edge[1] for some in edges.values() for edge in some} - declared
-    undeclared = (loose & {node[1:-1] for node in said}) - declared
-    concepts += [_row(f"<{iri}>", said[f"<{iri}>"]) for iri in undeclared]
-    for label, rows in (("Concept", concepts), ("Individual", individuals)):
+    concepts += [_row(f"<{iri}>", said[f"<{iri}>"], False) for iri in present - declared]
+    for find, rows in (
+        ("MATCH (c:Concept", [row for row in concepts if row[0] in present]),
+        ("CREATE (c:Concept", [row for row in concepts if row[0] not in present]),
+        ("MERGE (c:Individual", individuals),
+    ):
         for part in in_parts(rows):
             tx.run(
-                f"""UNWIND $rows AS row {"CREATE" if fresh else "MERGE"} (c:{label} {{iri: row[0]}})
+                f"""UNWIND $rows AS row {find} {{iri: row[0]}})
                 SET c.label = row[1], c.synonyms = row[2], c.definition = row[3],
                     c.deprecated = row[4], c.codes = row[5], c.ontologies = row[6]""",
                 rows=part,
             )
-    for part in in_parts([_row(f"<{iri}>", said.get(f"<{iri}>", ())) for iri in implied]):
+    for part in in_parts([_row(f"<{iri}>", said.get(f"<{iri}>", ()), False) for iri in implied]):
         tx.run(
             """UNWIND $rows AS row MERGE (c:Concept {iri: row[0]})
             ON CREATE SET c.label = row[1], c.synonyms = row[2], c.ontologies = row[6]""",
@@ -112,27 +115,26 @@ def project(tx: Transaction, said: Said, fresh: bool = False) -> set[str]:
         start = "Individual" if kind == "INSTANCE_OF" else "Concept"
         for part in in_parts(rows):
             tx.run(
-                f"""UNWIND $rows AS row MATCH (a:{start} {{iri: row[0]}}), (b:Concept {{iri: row[1]}})
+                f"""UNWIND $rows AS row
+                MATCH (a:{start} {{iri: row[0]}}), (b:Concept {{iri: row[1]}})
                 CREATE (a)-[:{kind} {{ontologies: row[2]}}]->(b)""",
                 rows=part,
             )
-    return loose - declared - implied
+    for part in in_parts(list(former - {row[0] for row in individuals})):
+        tx.run("UNWIND $iris AS iri MATCH (x:Individual {iri: iri}) DETACH DELETE x", iris=part)
+    return (present | loose) - declared - implied
 
 
-def sweep(tx: Transaction, iris: Collection[str]) -> list[str]:
-    """Delete those concepts that nothing declares or points to. Return the keys of their entities."""
-    return [
-        key
-        for part in in_parts(list(iris))
-        for key in tx.column(
+def sweep(tx: Transaction, iris: Collection[str]) -> None:
+    """Delete those of some concepts that nothing declares or points to."""
+    for part in in_parts(list(iris)):
+        tx.run(
             """UNWIND $iris AS iri MATCH (c:Concept {iri: iri})
             WHERE c.ontologies = [] AND NOT EXISTS { (c)<-[:SUBCLASS_OF|EQUIVALENT_TO]-() }
                 AND NOT EXISTS { (c)<-[:INSTANCE_OF]-(:Individual) }
-            WITH c, COLLECT { MATCH (c)<-[:INSTANCE_OF]-(x:Entity) RETURN x.key } AS keys
-            DETACH DELETE c WITH keys UNWIND keys AS key RETURN key""",
+            DETACH DELETE c""",
             iris=part,
         )
-    ]
 
 
 def in_parts(rows: Sequence[Any], size: int = ROWS_AT_ONCE) -> Iterator[Sequence[Any]]:
@@ -140,25 +142,27 @@ def in_parts(rows: Sequence[Any], size: int = ROWS_AT_ONCE) -> Iterator[Sequence
     return (rows[start : start + size] for start in range(0, len(rows), size))
 
 
-def _unlink(tx: Transaction, iris: list[str]) -> set[str]:
-    """Remove what these nodes said. Return the concepts among them, and those they pointed to."""
-    loose = set()
-    for part in in_parts(iris):
-        row = tx.rows(
+def _unlink(tx: Transaction, iris: list[str]) -> tuple[set[str], set[str], set[str]]:
+    """Remove the edges of some nodes. Return which are concepts and individuals, and their ends."""
+    present, former, loose = set(), set(), set()
+    for part in in_parts(iris if tx.value("RETURN EXISTS { (:Concept|Individual) }") else []):
+        found, above, members, types = tx.rows(
             """CALL () { UNWIND $iris AS iri MATCH (c:Concept {iri: iri})
                 OPTIONAL MATCH (c)-[r:SUBCLASS_OF|EQUIVALENT_TO]->(up) DELETE r
-                RETURN collect(DISTINCT iri) + collect(DISTINCT up.iri) AS above }
+                RETURN collect(DISTINCT iri) AS found, collect(DISTINCT up.iri) AS above }
             CALL () { UNWIND $iris AS iri MATCH (x:Individual {iri: iri})
-                WITH x, COLLECT { MATCH (x)-[:INSTANCE_OF]->(c) RETURN c.iri } AS types
-                DETACH DELETE x WITH types UNWIND types AS type RETURN collect(DISTINCT type) AS types }
-            RETURN above + types""",
+                OPTIONAL MATCH (x)-[r:INSTANCE_OF]->(type) DELETE r
+                RETURN collect(DISTINCT iri) AS members, collect(DISTINCT type.iri) AS types }
+            RETURN found, above, members, types""",
             iris=part,
-        )
-        loose.update(row[0][0])
-    return loose
+        )[0]
+        present.update(found)
+        former.update(members)
+        loose.update(above, types)
+    return present, former, loose
 
 
-def _row(node: str, accounts: Sequence[tuple[str, Term]]) -> tuple[Any, ...]:
+def _row(node: str, accounts: Sequence[tuple[str, Term]], declared: bool = True) -> tuple[Any, ...]:
     terms = [term for _, term in accounts]
     label = next((t.label for t in terms if t.labels), None) or local_name(node)
     others = [name for t in terms for name in (*(v.text for v in t.labels), *t.synonyms)]
@@ -169,7 +173,7 @@ def _row(node: str, accounts: Sequence[tuple[str, Term]]) -> tuple[Any, ...]:
         next((t.definition for t in terms if t.definition), None),
         any(t.deprecated for t in terms) or None,
         [code for t in terms for code in t.codes] or None,
-        [name for name, _ in accounts] if any(t.kinds for t in terms) else [],
+        [name for name, _ in accounts] if declared else [],
     )
 
 

@@ -21,7 +21,7 @@ from beliefgraph.ontology.vocabulary import (
 )
 
 UPWARD = frozenset({RDFS.subClassOf, SKOS.broader, SKOS.broaderTransitive, SKOS.broadMatch})
-LABELS = (SKOS.prefLabel, RDFS.label)
+LABELS = (RDFS.label, SKOS.prefLabel)
 """In order of preference."""
 
 _KINDS: dict[str, Kind] = {

@@ -1,9 +1,11 @@
-"""RDF nodes as N-Triples writes them, which is how they are held: `<iri>`, `_:b0` or `"text"@en`."""
+"""RDF nodes, held as N-Triples writes them: `<iri>`, `_:b0` or `"text"@en`."""
 
 import json
 import re
 import unicodedata
 from typing import Literal, NamedTuple
+
+from beliefgraph.errors import InputError
 
 Triple = tuple[str, str, str]
 Kind = Literal[
@@ -16,6 +18,9 @@ Kind = Literal[
     "individual",
 ]
 """A "concept" is one of SKOS."""
+
+MAX_IRI = 2000
+"""Neo4j indexes about 8,000 bytes, and a character takes up to four."""
 
 
 class Namespace:
@@ -100,11 +105,12 @@ def literal(text: str, language: str = "", datatype: str = "") -> str:
     """Return the node of a literal, escaped exactly as the parser would give it."""
     from pyoxigraph import Literal as Escaped
 
-    if language:
-        return f"{Escaped(text)}@{language}"
-    return (
-        f"{Escaped(text)}^^{datatype}" if datatype not in ("", XSD.string) else f"{Escaped(text)}"
-    )
+    try:
+        Escaped(text, language=language or None)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{text[:60]!a}@{language} cannot be a literal: {error}.") from error
+    suffix = f"^^{datatype}" if datatype not in ("", XSD.string) else ""
+    return f"{Escaped(text)}{f'@{language}' if language else suffix}"
 
 
 def local_name(iri: str) -> str:
@@ -122,3 +128,13 @@ def words(name: str) -> list[str]:
 def fold(name: str) -> str:
     """Return what the spellings of a name share: "TruckBomb" and "truck bombs" are alike."""
     return "".join(words(name)) or name
+
+
+def is_acronym(name: str) -> bool:
+    """Say whether a name is a few capitals, which mean something else in lower case."""
+    return len(name) <= 4 and name.isalpha() and name.isupper()
+
+
+def spaced(name: str) -> str:
+    """Return a name as words: "TruckBomb" gives "Truck Bomb". One that has spaces is left alone."""
+    return name if " " in name else _CAMEL.sub(" ", name).replace("_", " ")

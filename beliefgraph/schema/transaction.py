@@ -39,6 +39,7 @@ class Transaction:
         self._tx = tx
         self._needs_lock = writing
         self._number = 0
+        self._links_entities = False
         self._now = datetime.now(UTC)
         self._fetched: list[tuple[Lookup, list[Any]]] = []
         self._queued: list[Lookup] = []
@@ -55,13 +56,19 @@ class Transaction:
         self._catch_up()
         return self._number
 
+    @property
+    def links_entities(self) -> bool:
+        """Whether a writer's new entities have an ontology to link to."""
+        self._catch_up()
+        return self._links_entities
+
     def prefetch(self, *lookups: Lookup) -> None:
         """Run lookups together, so that `get` need not ask again before the next write."""
         self.flush()
         parts = [f"COLLECT {{ {_numbered(each.query, n)} }}" for n, each in enumerate(lookups)]
         query = f"RETURN [{', '.join(parts)}]"
         if self._needs_lock:
-            query = f"{_LOCK} {query}, store.writes, store.format, store.restoring"
+            query = f"{_LOCK} {query}, store.writes, store.format, store.restoring, store.links_entities"
         row = self._execute(query, _parameters(lookups)).single()
         if row is None:
             raise UnavailableError("The store was emptied while in use. Run the command again.")
@@ -70,6 +77,7 @@ class Transaction:
             if row[3]:
                 raise UnavailableError(UNFINISHED_RESTORE)
             self._needs_lock, self._number, self._now = False, row[1], datetime.now(UTC)
+            self._links_entities = bool(row[4])
         self._fetched += zip(lookups, row[0], strict=True)
 
     def get(self, wanted: Lookup) -> list[Any]:

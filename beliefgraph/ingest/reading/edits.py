@@ -14,9 +14,11 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 
-def _then_reading(
+def then_reading(
     edit: Callable[Concatenate[Database, P], R],
 ) -> Callable[Concatenate[Database, P], R]:
+    """Return an edit that also reads whatever it leaves waiting."""
+
     @wraps(edit)
     def edited(db: Database, /, *args: P.args, **kwargs: P.kwargs) -> R:
         result = edit(db, *args, **kwargs)
@@ -26,6 +28,6 @@ def _then_reading(
     return edited
 
 
-load_network = _then_reading(operations.load_network)
-set_hypothesis = _then_reading(operations.set_hypothesis)
-configure_reader = _then_reading(readers.configure_reader)
+load_network = then_reading(operations.load_network)
+set_hypothesis = then_reading(operations.set_hypothesis)
+configure_reader = then_reading(readers.configure_reader)

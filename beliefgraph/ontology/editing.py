@@ -1,0 +1,196 @@
+"""Applies edits, singly, together or from a spreadsheet. Each call is one version, or nothing."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import TypeAdapter, ValidationError
+
+from beliefgraph.errors import InputError, did_you_mean
+from beliefgraph.ontology import refactoring
+from beliefgraph.ontology.commit import Note
+from beliefgraph.ontology.edits import Add, Edit, annotate
+from beliefgraph.ontology.history import Change, change_ontology
+from beliefgraph.ontology.manchester.words import SECTIONS
+from beliefgraph.ontology.vocabulary import DECLARATIONS, RDFS, SKOS, Kind, literal
+from beliefgraph.ontology.workspace import Workspace, squeeze
+from beliefgraph.schema.database import Database
+
+PROBLEMS_SHOWN = 20
+WHOLE_FROM = 200
+"""For more rows than this, reading the whole ontology is quicker than asking for each term."""
+
+_EDITS: TypeAdapter[list[Edit]] = TypeAdapter(list[Edit])
+_COLUMNS = {
+    **dict.fromkeys(("label", "name", "term", "preflabel", "preferredlabel"), "label"),
+    **dict.fromkeys(("iri", "id", "uri"), "iri"),
+    **dict.fromkeys(("kind", "type"), "kind"),
+    **dict.fromkeys(("parent", "parents", "broader", "superclass", "isa"), "parent"),
+    **dict.fromkeys(("synonym", "synonyms", "altlabel", "altlabels"), "synonym"),
+    **dict.fromkeys(("definition", "description"), "definition"),
+    **{name.lower(): name for name in SECTIONS if name not in ("Type", "Annotations")},
+}
+_KINDS: dict[str, Kind] = {squeeze(kind): kind for kind in get_args(Kind)}
+_KINDS |= {
+    f"owl:{node.rpartition('#')[2][:-1].lower()}": kind for kind, node in DECLARATIONS.items()
+}
+
+
+def edit(
+    db: Database,
+    name: str,
+    edits: Sequence[Edit | Mapping[str, Any]],
+    base: int | None = None,
+    message: str | None = None,
+) -> Change:
+    """Apply edits in order, as one version.
+
+    `base` is the version that the editor saw. If anyone has changed one of the same terms since,
+    this is refused.
+    """
+    try:
+        checked = _EDITS.validate_python(edits)
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, f['loc'][1:]))}: {f['msg']}." for f in error.errors())
+        raise InputError(*faults) from error
+
+    def apply(space: Workspace) -> Note:
+        for number, each in enumerate(checked, 1):
+            try:
+                each.apply(space)
+            except InputError as error:
+                if len(checked) == 1:
+                    raise
+                raise type(error)(f"Edit {number}: {error}", "Nothing was changed.") from error
+        return Note(checked[0].action if len(checked) == 1 else "edit", message)
+
+    return change_ontology(db, name, apply, base)
+
+
+def add_terms(
+    db: Database, name: str, file: str | Path, base: int | None = None, message: str | None = None
+) -> Change:
+    """Add or update a term for each row of a spreadsheet. If any row is bad, nothing is stored."""
+    from beliefgraph.formats.tables import read_tables
+
+    rows: list[tuple[str, dict[str, str]]] = []
+    for table in read_tables(Path(file), str(file), _COLUMNS):
+        if table.hidden:
+            continue
+        if not {"label", "iri"} & {
+            _COLUMNS.get(squeeze(c.partition("@")[0])) for c in table.header
+        }:
+            raise InputError(
+                f'{table.name}: has no column "label".{did_you_mean("label", table.header)}'
+            )
+        for number, cells in table.rows():
+            texts = (str(c if isinstance(c, str) else table.typed(c)).strip() for c in cells)
+            row = {column: text for column, text in zip(table.columns, texts, strict=True) if text}
+            rows.append((f"{table.name}, row {number}", row))
+    if not rows:
+        raise InputError(f"{file}: has no rows.")
+
+    def apply(space: Workspace) -> Note:
+        _Sheet(space).add(rows)
+        return Note("add terms", message or Path(file).name)
+
+    return change_ontology(db, name, apply, base)
+
+
+class _Sheet:
+    def __init__(self, space: Workspace) -> None:
+        self._space = space
+        self._problems: dict[str, str] = {}
+
+    def add(self, rows: list[tuple[str, dict[str, str]]]) -> None:
+        if len(rows) > WHOLE_FROM:
+            self._space.load_all()
+        declared = []
+        # All are declared first, so that a row can name a parent from a later row.
+        for place, row in rows:
+            with self._noting(place):
+                declared.append((place, row, self._declare(row)))
+        for place, row, node in declared:
+            for column, text in row.items():
+                with self._noting(f'{place}, column "{column}"'):
+                    self._fill(node, column, text)
+        if self._problems:
+            raise InputError(*self._problems.values(), "Nothing was stored.")
+
+    @contextmanager
+    def _noting(self, place: str) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self._problems.setdefault(str(error), f"{place}: {error}")
+            if len(self._problems) == PROBLEMS_SHOWN:
+                raise InputError(*self._problems.values(), "Nothing was stored.") from error
+
+    def _declare(self, row: dict[str, str]) -> str:
+        given: dict[str | None, tuple[str, str]] = {}
+        for column, text in row.items():
+            name, _, language = column.partition("@")
+            given.setdefault(_COLUMNS.get(squeeze(name)), (text, language.strip()))
+        label, language = given.get("label", ("", ""))
+        iri, word = given.get("iri", ("", ""))[0], given.get("kind", ("", ""))[0]
+        if not label and not iri:
+            raise InputError("has neither a label nor an IRI.")
+        if word and squeeze(word) not in _KINDS:
+            kinds = get_args(Kind)
+            raise InputError(
+                f'"{word}" is not one of {", ".join(kinds)}.{did_you_mean(word, kinds)}'
+            )
+        if iri and not self._space.expand(iri):
+            known = self._space.find(iri, synonyms=False)
+            iri = known[0] if len(known) == 1 else self._space.mint(iri, "class")
+        names = (iri or label, *re.split(r"\s*[|;\n]\s*", given.get("parent", ("", ""))[0])[:1])
+        kinds_of = [self._kinds(name) for name in names]
+        inherited = [kind for kind in kinds_of[1] if kind != "individual"]
+        kind = _KINDS[squeeze(word)] if word else next(iter(kinds_of[0] + inherited), "class")
+        return self._space.term_for(label or iri, kind, iri or None, language)
+
+    def _kinds(self, name: str) -> list[Kind]:
+        found = self._space.find(name, synonyms=False) if name else []
+        return sorted(self._space.term(found[0]).kinds) if found else []
+
+    def _fill(self, node: str, column: str, text: str) -> None:
+        space = self._space
+        name, _, language = (part.strip() for part in column.partition("@"))
+        use, term = _COLUMNS.get(squeeze(name)), space.term(node)
+        items = [item for item in re.split(r"\s*[|;\n]\s*", text) if item]
+        if use == "parent":
+            for parent in items:
+                refactoring.place(space, node, parent)
+        elif use == "synonym":
+            for synonym in items:
+                annotate(space, node, SKOS.altLabel, literal(synonym, language), False)
+        elif use == "label" and not any(
+            squeeze(text) == squeeze(v.text) and (not language or v.language == language)
+            for v in term.labels
+        ):
+            link = SKOS.prefLabel if "concept" in term.kinds else RDFS.label
+            annotate(space, node, link, literal(text, language), True)
+        elif use == "definition" and text != term.definition:
+            annotate(space, node, SKOS.definition, literal(text, language), True)
+        elif use in SECTIONS:
+            for item in text.split("|"):
+                Add(axiom=f"{node} {use} {item}").apply(space)
+        elif not use:
+            link = space.require(
+                name if space.find(name) else name.lower(),
+                ["annotation-property", "object-property", "data-property"],
+            )
+            kinds = space.term(link).kinds
+            if "object-property" in kinds:
+                form = "{} {} {}" if "individual" in term.kinds else "{} SubClassOf {} some {}"
+                for item in items:
+                    Add(axiom=form.format(node, link, space.require(item))).apply(space)
+            else:
+                annotate(space, node, link, literal(text, language, _datatype(space, link)), True)
+
+
+def _datatype(space: Workspace, link: str) -> str:
+    ranges = (s[:-2].split(" ", 2) for s in space.own(link) if "\n" not in s)
+    return next((o for _, p, o in ranges if p == RDFS.range and "XMLSchema#" in o), "")

@@ -1,0 +1,1 @@
+"""OWLAPI and HermiT, called from a process of their own."""

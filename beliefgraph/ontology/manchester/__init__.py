@@ -1,0 +1,1 @@
+"""Axioms in Manchester syntax, written with labels."""

@@ -1,0 +1,1 @@
+"""Files in the eight syntaxes, to statements and back."""
