@@ -162,11 +162,11 @@ def _unlink(tx: Transaction, iris: list[str]) -> tuple[set[str], set[str], set[s
     return present, former, loose
 
 
-def _row(node: str, accounts: Sequence[tuple[str, Term]], declared: bool = True) -> tuple[Any, ...]:
+def _row(node: str, accounts: Sequence[tuple[str, Term]], declared: bool = True) -> list[Any]:
     terms = [term for _, term in accounts]
     label = next((t.label for t in terms if t.labels), None) or local_name(node)
     others = [name for t in terms for name in (*(v.text for v in t.labels), *t.synonyms)]
-    return (
+    return [
         node[1:-1],
         label,
         [name for name in dict.fromkeys(others) if name != label] or None,
@@ -174,12 +174,12 @@ def _row(node: str, accounts: Sequence[tuple[str, Term]], declared: bool = True)
         any(t.deprecated for t in terms) or None,
         [code for t in terms for code in t.codes] or None,
         [name for name, _ in accounts] if declared else [],
-    )
+    ]
 
 
-def _edges(node: str, targets: list[tuple[str, list[str]]]) -> list[tuple[str, str, list[str]]]:
+def _edges(node: str, targets: list[tuple[str, list[str]]]) -> list[list[Any]]:
     stated: dict[str, list[str]] = {}
     for ontology, some in targets:
         for target in some:
             stated.setdefault(target, []).append(ontology)
-    return [(node[1:-1], target[1:-1], names) for target, names in stated.items()]
+    return [[node[1:-1], target[1:-1], names] for target, names in stated.items()]

@@ -18,7 +18,7 @@ from beliefgraph.ontology.child import Budget
 from beliefgraph.ontology.commit import Committed, Note, commit, reproject, reroute
 from beliefgraph.ontology.history import Change, as_change
 from beliefgraph.ontology.imports import Shelf, closure, missing_warnings
-from beliefgraph.ontology.java.launch import in_java
+from beliefgraph.ontology.java.launch import StandIns, in_java
 from beliefgraph.ontology.linking import relink
 from beliefgraph.ontology.statements import Descriptions, Statement, describe, everything, line
 from beliefgraph.ontology.store import Ontology
@@ -189,7 +189,7 @@ def _stage(db: Database, edition: str, descriptions: Descriptions) -> dict[str, 
     """Store terms where nothing sees them. The next batch is prepared while one is written."""
     from concurrent.futures import Future, ThreadPoolExecutor
 
-    def write(tx: Transaction, rows: list[tuple[str, str, str, str]], nodes: Sequence[str]) -> None:
+    def write(tx: Transaction, rows: list[list[str]], nodes: Sequence[str]) -> None:
         store.mark_draft(tx, edition, discarded=False)
         # A transaction is run again when the link is lost, even if it had been committed.
         if store.terms_at(tx, [edition], nodes[:1]):
@@ -231,7 +231,14 @@ def export_ontology(db: Database, name: str, syntax: str = "turtle") -> Exported
     if chosen not in writing.WRITERS:
         prefixes = writing.usable_prefixes(ontology.prefixes)
         text, lost = in_java(
-            db, f"Writing {name}", Budget(), "owlapi:from_triples", text, known, chosen, prefixes
+            db,
+            f"Writing {name}",
+            Budget(),
+            "owlapi:from_triples",
+            text,
+            StandIns(ontology.imports, known),
+            chosen,
+            prefixes,
         )
     warning = (
         f"This syntax leaves out or rewrites {len(lost):,} of the axioms and triples."

@@ -47,12 +47,14 @@ def _described(space: Workspace, delta: Delta, limit: int) -> Change:
     # What was removed is written with the labels that it had.
     for statement in delta.removed[: 10 * limit]:
         space.add(statement)
+    removed = render(space, delta.removed[:limit])
+    rewritten = set(added) & set(removed)
     return Change(
         ontology=space.ontology.name,
         version=space.ontology.version,
         changed=bool(delta.added or delta.removed),
-        added=added,
-        removed=render(space, delta.removed[:limit]),
+        added=[axiom for axiom in added if axiom not in rewritten],
+        removed=[axiom for axiom in removed if axiom not in rewritten],
         statements_added=len(delta.added),
         statements_removed=len(delta.removed),
     )

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -90,9 +90,9 @@ def relink(db: Database, names: Collection[str] | None = None) -> None:
         link_by_meaning(db)
 
 
-def link_new(tx: Transaction, keys: Iterable[str]) -> None:
-    """Link those of some entities that have no concept. With no ontology, this sends nothing."""
-    if tx.links_entities and (keys := list(keys)):
+def link_new(tx: Transaction, keys: Sequence[str]) -> None:
+    """Link those of some entities that have no concept yet."""
+    if keys:
         _link(tx, keys, again=False)
 
 

@@ -146,9 +146,9 @@ def _names(tree: Any) -> Iterator[str]:
     for node in waiting:
         if isinstance(node, CompValue):
             yield node.name
-            waiting += dict.values(node)
+            waiting.extend(dict.values(node))
         elif isinstance(node, list | tuple | ParseResults):
-            waiting += node
+            waiting.extend(node)
 
 
 def _plain(term: Any) -> Any:

@@ -191,7 +191,9 @@ def explain(
             claim = "; ".join(render(space, question)) or "The ontology is inconsistent"
             if iri:
                 claim = f"{namer(space, [f'<{iri}>'])(f'<{iri}>')} SubClassOf owl:Nothing"
-            said = everything(read_rdf((text or "").encode(), "ntriples", "OWLAPI").descriptions)
+            said = everything(
+                read_rdf(text.encode(), "rdfxml", "OWLAPI").descriptions if text else {}
+            )
             axioms = render(space, [s for s in said if not s.endswith(f"{OWL.Ontology} .")])
             axioms.sort(key=lambda each: each.split()[0] != claim.split()[0])
             justifications.append(

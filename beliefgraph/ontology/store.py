@@ -104,8 +104,7 @@ def renew_stamp(tx: Transaction) -> None:
     tx.queue(
         """MATCH (s:BeliefGraphStore)
         SET s.ontologies = CASE WHEN EXISTS { (:Ontology) } THEN randomUUID() END,
-            s.links_entities = CASE WHEN EXISTS { (:Ontology {fiction: false}) } THEN true END,
-            s.links_by_meaning = CASE WHEN EXISTS { (:Ontology {by_meaning: true}) } THEN true END"""
+            s.links_entities = CASE WHEN EXISTS { (:Ontology {fiction: false}) } THEN true END"""
     )
 
 
@@ -119,17 +118,17 @@ def mention_key(node: str) -> str:
     return f"m{zlib.crc32(node.encode()):x}"
 
 
-def term_row(term: Term, statements: Sequence[Statement]) -> tuple[str, str, str, str]:
+def term_row(term: Term, statements: Sequence[Statement]) -> list[str]:
     """Return a term as it is stored."""
     text = _BETWEEN.join(statements)
     names = dict.fromkeys([*term.names, local_name(term.node)]) if term.node[0] == "<" else {}
     mentioned = set(_IRI.findall(text))
     mentioned.discard(term.node)
     keys = [mention_key(node) for node in mentioned if not node.startswith(BUILT_IN)]
-    return term.node, text, " ".join([*map(name_key, names), *keys]), "\n".join(names)
+    return [term.node, text, " ".join({*map(name_key, names), *keys}), "\n".join(names)]
 
 
-def create_terms(tx: Transaction, edition: str, rows: Sequence[tuple[str, str, str, str]]) -> None:
+def create_terms(tx: Transaction, edition: str, rows: Sequence[list[str]]) -> None:
     """Queue the creation of terms, given by `term_row`."""
     tx.queue(
         """UNWIND $rows AS row CREATE (:OntologyTerm {

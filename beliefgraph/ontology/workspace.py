@@ -193,7 +193,7 @@ class Workspace:
             ((term.deprecated, rank), term.node)
             for term in map(self.term, self._named.get(fold(name), ()))
             if self.is_described(term.node)
-            and (not kinds or not term.kinds or not term.kinds.isdisjoint(kinds))
+            and (not kinds or term.kinds.intersection(kinds) or _is_undeclared(term, name))
             and (rank := _fit(term, name, synonyms)) is not None
         ]
         if ranked:
@@ -309,6 +309,11 @@ def unquoted(name: str) -> str:
     if len(name) > 1 and name[0] + name[-1] in ("''", "\u2018\u2019"):
         return re.sub(r"\\(.)", r"\1", name[1:-1])
     return name
+
+
+def _is_undeclared(term: Term, name: str) -> bool:
+    """A term of no stated kind can stand for any, under its exact name."""
+    return not term.kinds and name in (term.label, local_name(term.node))
 
 
 def _fit(term: Term, name: str, synonyms: bool) -> int | None:

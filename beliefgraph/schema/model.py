@@ -65,6 +65,7 @@ KINDS = (
     NodeKind("UnsplitReport", "A report whose sentences are not all stored yet"),
     NodeKind("Source", "Who supplied evidence, and how reliable they are", ("id",)),
     NodeKind("Entity", "An answer to one of the six questions", ("key",)),
+    NodeKind("UnlinkedEntity", "An entity that waits to be linked to a concept by meaning"),
     NodeKind("EntityAlias", "A name that an analyst has merged into an entity", ("key",)),
     NodeKind(
         "Speaker", "Someone whom claims come from, and the origin that they count as", ("key",)

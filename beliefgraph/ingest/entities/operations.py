@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from beliefgraph.errors import InputError, NotFoundError, did_you_mean
 from beliefgraph.ingest.entities import store
-from beliefgraph.ingest.records.drafts import index_key
+from beliefgraph.ingest.records.drafts import index_key, link_to_concepts
 from beliefgraph.language.names import likely_same
 from beliefgraph.schema.database import Database
 from beliefgraph.schema.transaction import Transaction
@@ -99,6 +99,7 @@ def restore_entities(tx: Transaction, state: dict[str, Any]) -> int:
     for key, (name, spellings) in store.spellings(tx, list(found)).items():
         if _key(new, name) != key:
             store.rename(tx, key, min(spellings))
+    link_to_concepts(tx, (key for _, _, key in moves))
     return moved
 
 

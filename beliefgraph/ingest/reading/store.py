@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from beliefgraph.ingest.records.drafts import ENTITIES, Kind, link_answers
+from beliefgraph.ingest.records.drafts import ENTITIES, Kind, link_answers, link_to_concepts
 from beliefgraph.ingest.records.store import ANSWERS
 from beliefgraph.schema.times import cypher_micros
 from beliefgraph.schema.transaction import Lookup, Transaction, lookup
@@ -93,6 +93,7 @@ def link_main_events(
             rows=rows,
             entities=entities,
         )
+        link_to_concepts(tx, (key for key, _ in entities))
 
 
 def networks_of(tx: Transaction, only: Sequence[str]) -> list[str]:

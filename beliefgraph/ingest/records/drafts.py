@@ -100,6 +100,14 @@ def index_key(name: str) -> str:
     return key if len(key) <= MAX_KEY else hashlib.sha256(key.encode()).hexdigest()
 
 
+def link_to_concepts(tx: Transaction, keys: Iterable[str]) -> None:
+    """Link new entities to the concepts that they name. With no ontology, this sends nothing."""
+    if tx.links_entities:
+        from beliefgraph.ontology.linking import link_new
+
+        link_new(tx, list(keys))
+
+
 class Nodes:
     """Drafts in the form that the statement takes: lists, which the driver packs fastest."""
 
@@ -129,6 +137,7 @@ class Nodes:
                 now=to_micros(tx.now),
                 **parameters,
             )
+            link_to_concepts(tx, (key for key, _ in self._entities))
 
 
 @lru_cache

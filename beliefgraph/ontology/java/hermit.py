@@ -63,7 +63,7 @@ def _asked(ontology: Any, rdfxml: str) -> list[Any]:
     known = JClass("java.util.HashSet")()
     for entity in ontology.getSignature():
         known.add(declare(entity))
-    return sorted(parse(rdfxml, "rdfxml", known)[0].getLogicalAxioms())
+    return sorted(parse(rdfxml, "rdfxml", axioms=known)[0].getLogicalAxioms())
 
 
 def query(rdfxml: str, question: str, direct: bool) -> dict[str, Any]:
@@ -89,7 +89,7 @@ def query(rdfxml: str, question: str, direct: bool) -> dict[str, Any]:
 def explain(rdfxml: str, question: str, most: int) -> list[tuple[str | None, str | None]]:
     """Justify the axioms of `question`, or else each fault, up to `most` of them.
 
-    Return for each the unsatisfiable class, if any, and a minimal set of axioms in N-Triples.
+    Return for each the unsatisfiable class, if any, and a minimal set of axioms in RDF/XML.
     """
     ontology = parse(rdfxml, "rdfxml")[0]
     goals = _asked(ontology, question) if question else []
@@ -163,4 +163,4 @@ def _minimal(axioms: list[Any], follows: Callable[[list[Any]], bool]) -> list[An
 
 
 def _text(axioms: list[Any]) -> str:
-    return write(new_ontology(JClass("java.util.ArrayList")(axioms)), "ntriples")
+    return write(new_ontology(JClass("java.util.ArrayList")(axioms)), "rdfxml")

@@ -3,7 +3,7 @@
 import os
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from beliefgraph.errors import InputError, LimitError
 from beliefgraph.ontology.child import Budget, run_apart
@@ -14,6 +14,13 @@ if TYPE_CHECKING:
 PINS = Path(__file__).with_name("owlapi.pins")
 QUICK_BELOW = 2**20
 """Characters of input under which a job ends before Java's optimising compiler pays off."""
+
+
+class StandIns(NamedTuple):
+    """The IRIs that an ontology imports, and what those declare, in RDF/XML."""
+
+    iris: list[str]
+    declarations: str
 
 
 def in_java(db: "Database", job: str, budget: Budget, function: str, *arguments: Any) -> Any:

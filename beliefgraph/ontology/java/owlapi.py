@@ -4,15 +4,20 @@ Each parser is called directly, on text, and every import is answered with an em
 nothing in a file can make OWLAPI open another.
 """
 
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jpype import JClass, JException, JProxy
+from jpype import JClass, JException, JProxy, JString
 
 from beliefgraph.errors import InputError
-from beliefgraph.ontology.java.launch import first_lines
+from beliefgraph.ontology.java.launch import StandIns, first_lines
 
+NO_IMPORTS = StandIns([], "")
+
+_SAME_ANYWAY = re.compile(r"^Declaration|_:genid")
+"""Use implies a declaration, and an anonymous individual is renamed whenever it is read."""
 _PARSERS = {
     "rdfxml": "org.semanticweb.owlapi.rdf.rdfxml.parser.RDFXMLParser",
     "owlxml": "org.semanticweb.owlapi.owlxml.parser.OWLXMLParser",
@@ -21,7 +26,6 @@ _PARSERS = {
     "obo": "org.semanticweb.owlapi.oboformat.OBOFormatOWLAPIParser",
 }
 _WRITERS = {
-    "ntriples": ("NTriplesDocumentFormat", "rio.RioNTriplesStorerFactory"),
     "rdfxml": ("RDFXMLDocumentFormat", "rdf.rdfxml.renderer.RDFXMLStorerFactory"),
     "owlxml": ("OWLXMLDocumentFormat", "owlxml.renderer.OWLXMLStorerFactory"),
     "functional": (
@@ -61,31 +65,42 @@ def new_ontology(axioms: Any = None) -> Any:
     return ontology
 
 
-def parse(text: str, syntax: str, declarations: Any = None) -> tuple[Any, Any]:
-    """Return an ontology and its format. `declarations` stand in for what it imports."""
-    ontology = new_ontology()
+def parse(
+    text: str, syntax: str, imported: StandIns = NO_IMPORTS, axioms: Any = None
+) -> tuple[Any, Any]:
+    """Return an ontology and its format. The text is read into one that has `axioms`."""
+    ontology = new_ontology(axioms)
     manager = ontology.getOWLOntologyManager()
     nothing = Path("nothing").resolve()
     nothing.touch()
     empty = api("model.IRI").create(nothing.as_uri())
+    declared = (
+        parse(imported.declarations, "rdfxml")[0].getAxioms() if imported.declarations else None
+    )
+    for iri in set(imported.iris):
+        stand_in = manager.createOntology(api("model.IRI").create(iri))
+        if declared:
+            manager.addAxioms(stand_in, declared)
     mapper = JProxy(api("model.OWLOntologyIRIMapper"), {"getDocumentIRI": lambda iri: empty})
     manager.getIRIMappers().add(mapper)
     silent = api("model.MissingImportHandlingStrategy").SILENT
     config = api("model.OWLOntologyLoaderConfiguration")().setMissingImportHandlingStrategy(silent)
     manager.setOntologyLoaderConfiguration(config)
-    if declarations is not None:
-        manager.addAxioms(ontology, declarations)
     source = api("io.StringDocumentSource")(text)
-    return ontology, JClass(_PARSERS[syntax])().parse(source, ontology, config)
+    shape = JClass(_PARSERS[syntax])().parse(source, ontology, config)
+    manager.getIRIMappers().clear()
+    return ontology, shape
 
 
-def write(ontology: Any, syntax: str, prefixes: dict[str, str] | None = None) -> str:
-    """Return an ontology as text, with no declaration that it lacks."""
+def write(
+    ontology: Any, syntax: str, prefixes: dict[str, str] | None = None, declare: bool = False
+) -> str:
+    """Return an ontology as text. RDF can tell the kind of a term only if it may `declare` it."""
     name, storer = _WRITERS[syntax]
     shape = api(f"formats.{name}")()
-    shape.setAddMissingTypes(False)
+    shape.setAddMissingTypes(declare)
     if syntax == "obo":
-        shape.setParameter("obo.validation", JClass("java.lang.Boolean").FALSE)
+        shape.setParameter(JString("obo.validation"), JClass("java.lang.Boolean").FALSE)
     elif shape.isPrefixOWLOntologyFormat():
         for prefix, iri in (prefixes or {}).items():
             shape.setPrefix(f"{prefix}:", iri)
@@ -95,31 +110,28 @@ def write(ontology: Any, syntax: str, prefixes: dict[str, str] | None = None) ->
     return str(target.toString())
 
 
-def to_triples(text: str, syntax: str, name: str, known: str) -> tuple[str, dict[str, str]]:
-    """Return a file as N-Triples, with its prefixes. `known` is what it imports, in RDF/XML."""
-    borrowed = None
-    if known:
-        borrowed = parse(known, "rdfxml")[0].getAxioms(api("model.AxiomType").DECLARATION)
+def to_triples(text: str, syntax: str, name: str, imported: StandIns) -> tuple[str, dict[str, str]]:
+    """Return a file as RDF/XML, with its prefixes."""
     try:
-        ontology, shape = parse(text, syntax, borrowed)
+        ontology, shape = parse(text, syntax, imported)
     except JClass("java.lang.Exception") as error:
         raise InputError(f"{name}: {first_lines(error)}") from None
     prefixes = shape.getPrefixName2PrefixMap() if shape.isPrefixOWLOntologyFormat() else {}
-    return write(ontology, "ntriples"), {str(p)[:-1]: str(prefixes[p]) for p in prefixes}
+    return write(ontology, "rdfxml", declare=True), {
+        str(p)[:-1]: str(prefixes[p]) for p in prefixes
+    }
 
 
 def from_triples(
-    rdfxml: str, known: str, syntax: str, prefixes: dict[str, str]
+    rdfxml: str, imported: StandIns, syntax: str, prefixes: dict[str, str]
 ) -> tuple[str, list[str]]:
     """Return an ontology in another syntax, and what a reader would not find in it."""
-    ontology, shape = parse(
-        rdfxml, "rdfxml", (known and parse(known, "rdfxml")[0].getAxioms()) or None
-    )
+    ontology, shape = parse(rdfxml, "rdfxml", imported)
     unread = shape.getOntologyLoaderMetaData().getUnparsedTriples()
     lost = sorted(str(triple) for triple in unread)
     text = write(ontology, syntax, prefixes)
     try:
-        back = parse(text, syntax)[0]
+        back = parse(text, syntax, imported)[0]
     except JException as error:
         raise InputError(
             f"This ontology cannot be written in that syntax: {first_lines(error)}"
@@ -128,4 +140,6 @@ def from_triples(
     missing.removeAll(back.getAxioms())
     missing.addAll(ontology.getAnnotations())
     missing.removeAll(back.getAnnotations())
-    return text, lost + sorted(str(each) for each in missing if "_:genid" not in str(each))
+    return text, lost + sorted(
+        " ".join(each.split()) for each in map(str, missing) if not _SAME_ANYWAY.search(each)
+    )

@@ -129,7 +129,7 @@ class _Axioms(Expressions):
         if section in _OF_PROPERTIES or is_property:
             chain = self.several(lambda: self.prop(ALL_PROPERTIES), "o")
         elif section in _OF_INDIVIDUALS:
-            chain = [self.name(INDIVIDUALS)]
+            chain = [self.name(INDIVIDUALS if self.peek(INDIVIDUALS) else ())]
         elif (named := self.peek(["datatype"])) and self.is_a(named[0], "datatype"):
             chain = [self.name(["datatype"])]
         else:

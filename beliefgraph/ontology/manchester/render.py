@@ -42,6 +42,8 @@ _HEADS = {
 _GROUPS = {kind: word for word, (_, kind) in GROUPS.items()}
 _FACETS = {node: word for word, node in FACETS.items()}
 _SYMMETRIC = {link for link, _ in GROUPS.values()} | {OWL.inverseOf}
+_CONSTRUCTORS = (OWL.unionOf, OWL.intersectionOf, OWL.complementOf, OWL.oneOf)
+"""OWL 1 puts these on the named class itself."""
 _RESERVED = {word.lower() for word in (*OPERATORS, *SECTIONS, "true", "false")}
 _BARE = re.compile(r"[^\W\d][\w.-]*")
 
@@ -138,6 +140,9 @@ class _Writer:
         s, p, o = triple
         if p == RDF.type and o in _HEADS:
             return f"{_HEADS[o]}: {self._node(s, 0)}"
+        if p in _CONSTRUCTORS and s[0] == "<":
+            self._nodes["_:defined"] = {p: o}
+            return f"{self._name(s)} EquivalentTo {self._node('_:defined', 0)}"
         if p == OWL.propertyChainAxiom:
             return f"{' o '.join(self._items(o, 0, True))} SubPropertyOf {self._node(s, 0)}"
         if p in (OWL.disjointUnionOf, OWL.hasKey):

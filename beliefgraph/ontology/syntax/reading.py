@@ -14,7 +14,7 @@ from beliefgraph.errors import InputError, LimitError
 from beliefgraph.formats.structured import parse_json
 from beliefgraph.formats.text import read_bytes, read_text
 from beliefgraph.ontology.child import Budget
-from beliefgraph.ontology.java.launch import in_java
+from beliefgraph.ontology.java.launch import StandIns, in_java
 from beliefgraph.ontology.statements import Descriptions, describe
 from beliefgraph.ontology.syntax.kinds import Syntax, syntax_of
 from beliefgraph.ontology.vocabulary import MAX_IRI, OWL, RDF
@@ -63,13 +63,14 @@ def read_document(
     rdf = syntax
     if syntax not in _FORMATS:
         text = data.decode()
-        known = declarations(_MANCHESTER_IMPORT.findall(text)) if syntax == "manchester" else ""
+        iris = _MANCHESTER_IMPORT.findall(text) if syntax == "manchester" else []
+        known = StandIns(iris, declarations(iris) if iris else "")
         triples, prefixes = in_java(
             db, f"Reading {file.name}", Budget(), "owlapi:to_triples", text, syntax, name, known
         )
-        rdf, data = "ntriples", triples.encode()
+        rdf, data = "rdfxml", triples.encode()
     document = read_rdf(data, rdf, name, f"file:///{quote(file.name)}")
-    document.syntax, document.prefixes = syntax, prefixes | document.prefixes
+    document.syntax, document.prefixes = syntax, prefixes or document.prefixes
     return document
 
 
