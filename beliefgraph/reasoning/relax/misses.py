@@ -1,0 +1,290 @@
+"""Looks at the rows that miss some conditions, and finds the fix that each of them needs."""
+
+import statistics
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+from beliefgraph.errors import InputError
+from beliefgraph.reasoning.relax import fixes, values
+from beliefgraph.reasoning.relax.causes import Diagnosis
+from beliefgraph.reasoning.relax.fixes import DROPPED, TEXT_OPERATORS, Fix, Reading, Slip
+from beliefgraph.reasoning.relax.lattice import union, within
+from beliefgraph.reasoning.relax.nearness import KIN, NO_TYPO, SLIP, Near, Vocabulary
+from beliefgraph.reasoning.relax.passes import IDS, Start
+from beliefgraph.reasoning.relax.query import HIDDEN, Comparison, Condition, Query, Scope
+from beliefgraph.reasoning.relax.store import Prober
+from beliefgraph.reasoning.relax.syntax import Edit, apply, quoted, span_of
+from beliefgraph.reasoning.relax.terms import properties_in
+from beliefgraph.reasoning.relax.values import NULL, Value
+
+NEAREST = 1_000
+"""The distinct near misses that are fetched, beyond the answers asked for."""
+MAX_NEAREST = 100_000
+SPREAD_ROWS = 500
+MAX_KEYS = 3
+MAX_TEXT = 2_000
+"""Of a stored text, so much is compared."""
+_TIMES = "DATE | ZONED DATETIME | LOCAL DATETIME"
+
+
+class NearMiss(NamedTuple):
+    """Rows that need the same fixes, one for each condition looked at. None means it is met."""
+
+    fixes: tuple[Fix | None, ...]
+    rows: int
+
+
+class Misses:
+    """The near misses of one branch."""
+
+    def __init__(
+        self, query: Query, prober: Prober, vocabulary: Vocabulary, diagnosis: Diagnosis
+    ) -> None:
+        self.query, self.prober, self.vocabulary = query, prober, vocabulary
+        self.diagnosis, self.branch = diagnosis, diagnosis.branch
+        self.readings = cache(self._readings)
+        self._renamings = cache(self._find_renamings)
+        self._spreads = cache(self._find_spreads)
+
+    def is_known(self, condition: Condition) -> bool:
+        """Return whether the pattern has rows that meet a condition, so that it is no slip."""
+        frame = self.query.of_kind("label", "type", "direction", "hop") | condition.within
+        allowed = condition.bit | (0 if condition.names else frame)
+        return not any(c & condition.bit and within(c, allowed) for c in self.diagnosis.causes)
+
+    @cached_property
+    def _targets(self) -> dict[int, Value]:
+        """The constant of each comparison, by where it starts."""
+        each = self.query.each(self.branch.conditions)
+        spans = [span_of(c.value) for one in each for c in one.comparisons if c.value]
+        with suppress(InputError):
+            found = self.prober.value(
+                f"RETURN [{', '.join(values.typed(self.query.source(span)) for span in spans)}]"
+            )
+            return {s.start: values.read(*pair) for s, pair in zip(spans, found, strict=True)}
+        return {}
+
+    def _readings(self, condition: Condition) -> list[Reading]:
+        readings = []
+        for comparison in condition.comparisons:
+            target = self._targets.get(comparison.value[0].start, NULL) if comparison.value else NULL
+            test = self.query.source(comparison.span) if comparison.sign else str(condition.test)
+            plain = Reading(self.query, condition, comparison, target, comparison.subject, test)
+            readings += [plain, *self._misread(plain)]
+        return readings
+
+    def _misread(self, plain: Reading) -> Iterator[Reading]:
+        """Yield the comparison with another property's name, or ignoring case."""
+        comparison, key = plain.comparison, plain.comparison.key
+        if comparison.operator == "=~" and plain.target.family == "text":
+            pattern = Value(f"(?i){plain.target.plain}", "text").literal()
+            edits = (Edit(*span_of(comparison.value), pattern),)
+            test = apply(self.query.text, edits, comparison.span)
+            slip = Slip(Near("case", SLIP, "letter case"), f"{plain.test} becomes {test}", edits)
+            yield replace(plain, test=test, slip=slip)
+        if key is None:
+            return
+        keys = self.vocabulary.names["key"]
+        near = self.vocabulary.near(key.name, keys, known=key.name in keys)
+        everywhere = properties_in(self.query.tokens) if key.name not in keys else []
+        places = [key, *(t for owner, t in everywhere if (owner, t.name) == (comparison.owner, key.name))]
+        for name in sorted(near, key=lambda name: near[name].distance)[:MAX_KEYS]:
+            old, new = f".{key.text}", f".{quoted(name)}"
+            edits_ = tuple({Edit(token.start, token.end, quoted(name)) for token in places})
+            way = near[name]
+            if way.distance > NO_TYPO and not self.is_known(plain.condition):
+                way = way._replace(distance=way.distance - NO_TYPO * (way.kind == "spelling"))
+            slip = Slip(way, f"{key.text} becomes {quoted(name)} ({way.reason})", edits_)
+            subject = plain.subject.replace(old, new)
+            yield replace(plain, subject=subject, test=plain.test.replace(plain.subject, subject, 1), slip=slip)
+
+    def _find_renamings(self, condition: Condition) -> dict[str, Fix]:
+        """Return, for each stored label or type near one in a condition, the fix that admits it."""
+        stored = self.vocabulary.names["type" if self._is_type(condition) else "label"]
+        found = [
+            fixes.renamed(self.query, condition, token, name, near)
+            for token in condition.names
+            for name, near in self.vocabulary.near(token.name, stored, token.name in stored).items()
+        ]
+        return {f.value.plain: f for f in sorted(found, key=lambda f: -f.distance) if f.value}
+
+    def _is_type(self, condition: Condition) -> bool:
+        links = {hop.link.name for hop in self.query.hops}
+        return condition.kind == "type" or bool(condition.variables & links)
+
+    def renamings(self, condition: Condition) -> list[Fix]:
+        """Return the other labels or types that a condition may have meant."""
+        return list(self._renamings(condition).values())
+
+    def least(self, condition: Condition) -> float:
+        """Return a distance that no fix of a condition is under."""
+        floors = [fix.distance for fix in self.renamings(condition)]
+        for reading in self.readings(condition):
+            targets = reading.target.items
+            if reading.slip:
+                floors.append(reading.slip.near.distance)
+            elif any(t.scale for t in targets) or not self.is_known(condition):
+                floors += [SLIP] if reading.comparison.value else []
+            elif texts := [t.plain for t in targets if t.family == "text"]:
+                floors.append(KIN if any(map(self.vocabulary.hierarchy.find, texts)) else NO_TYPO)
+        return min([*floors, DROPPED])
+
+    def rows_in_scope(
+        self, conditions: Sequence[Condition], dropped: int, edits: Sequence[Edit], start: Start | None
+    ) -> str:
+        """Return the clauses that bind the variables of conditions that share a scope."""
+        query, first = self.query, conditions[0]
+        opening = start.clause if start and self.branch.anchor is not None else ""
+        edits = [*edits, *query.naming(list(conditions)), *query.cuts(dropped | first.within)]
+        return opening + " ".join(words + query.edited(edits, span) for words, span in first.scope)
+
+    def _find_spreads(self, scope: Scope) -> dict[Reading, float]:
+        """Return the standard deviation of each number or time, in a sample of the pattern."""
+        query = self.query
+        missed = union(self.diagnosis.causes) or self.branch.conditions
+        conditions = [c for c in query.each(missed) if c.scope == scope]
+        scaled = [r for c in conditions for r in self.readings(c) if r.target.items]
+        scaled = [reading for reading in scaled if reading.target.items[0].scale]
+        frame = query.of_kind("label", "type", "direction")
+        broken = union(c for c in self.diagnosis.causes if within(c, frame))
+        dropped = (query.of_kind("where", "property") | broken) & self.branch.conditions
+        dropped &= ~union(c.within for c in conditions if not c.within & dropped)
+        with suppress(InputError):
+            sample = scaled and self.prober.value(
+                f"{self.rows_in_scope([r.condition for r in scaled], dropped, (), None)} "
+                f"WITH [{', '.join(values.typed(r.subject) for r in scaled)}] AS {HIDDEN}row "
+                f"LIMIT {SPREAD_ROWS} RETURN collect({HIDDEN}row)"
+            )
+            return {r: _deviation(row[at] for row in sample) for at, r in enumerate(scaled)}
+        return {}
+
+    def _spread(self, reading: Reading) -> float:
+        scales = [item for item in reading.target.items if item.scale]
+        if not scales:
+            return 1
+        usual = 30 * 86_400 if scales[0].scale == "calendar" else abs(scales[0].position or 0)
+        return self._spreads(reading.condition.scope).get(reading) or usual or 1
+
+    def _gap(self, reading: Reading, stored: str, given: dict[str, Any]) -> str:
+        """Return Cypher for a rough distance from 0 to 1, to fetch the nearest values first."""
+        gaps = []
+        for target in reading.target.items[:20] if reading.comparison.value else ():
+            name = f"{HIDDEN}{len(given)}"
+            if target.scale in ("number", "calendar"):
+                given[name] = [target.position, self._spread(reading)]
+                number = f"toFloatOrNull({stored})"
+                if target.scale == "calendar":
+                    seconds = f"duration.inSeconds(datetime('1970-01-01'), {stored}).seconds"
+                    number = f"CASE WHEN {stored} IS :: {_TIMES} THEN {seconds} END"
+                gaps.append(f"1 - ${name}[1] / (abs({number} - ${name}[0]) + ${name}[1])")
+            elif target.family == "text":
+                text = target.plain.lower()
+                pairs = sorted({text[at : at + 2] for at in range(max(len(text) - 1, 1))})
+                given[name] = [pairs[:40], self.vocabulary.kin(target.plain)]
+                lower = f"toLower(toStringOrNull({stored}))"
+                extra = f"abs(size({lower}) - {len(text)}) / 2.0"
+                extra = "0" if reading.comparison.operator in TEXT_OPERATORS else extra
+                lacking = f"size([{HIDDEN}p IN ${name}[0] WHERE NOT {lower} CONTAINS {HIDDEN}p])"
+                gaps.append(
+                    f"CASE WHEN {lower} IN ${name}[1] THEN 0.1 WHEN {lower} IS NOT NULL "
+                    f"THEN 1 - 3.0 / (3 + {lacking} + {extra}) END"
+                )
+        return _smallest(gaps)
+
+    def find(
+        self,
+        conditions: Sequence[Condition],
+        dropped: int,
+        edits: Sequence[Edit],
+        start: Start | None,
+        at_least: int,
+    ) -> list[NearMiss]:
+        """Return what the rows need that are left when conditions of one scope are dropped."""
+        given: dict[str, Any] = {IDS: start.ids} if start else {}
+        columns, gaps, ties = [], [], []
+        for condition in conditions:
+            own = []
+            if condition.names:
+                variable = quoted(next(iter(condition.variables)))
+                names = f"[type({variable})]" if self._is_type(condition) else f"labels({variable})"
+                columns.append(f"[{names}, {condition.test}]")
+            for reading in self.readings(condition):
+                column = f"{HIDDEN}c{len(columns)}"
+                columns.append(f"[{reading.subject}, {reading.test}]")
+                own.append(f"CASE WHEN {column}[1] THEN 0 ELSE {self._gap(reading, f'{column}[0]', given)} END")
+                ties.append(f"{column}[0]{' DESC' if '>' in reading.comparison.operator else ''}")
+            gaps.append(_smallest(own))
+        names_ = [f"{HIDDEN}c{at}" for at in range(len(columns))]
+        shown = (
+            f"[CASE WHEN {n}[0] IS :: STRING THEN left({n}[0], {MAX_TEXT}) ELSE {n}[0] END, "
+            f"valueType({n}[0]), {n}[1]]"
+            for n in names_
+        )
+        table = self.prober.value(
+            f"{self.rows_in_scope(conditions, dropped, edits, start)} "
+            f"WITH {', '.join(f'{c} AS {n}' for c, n in zip(columns, names_, strict=True))}, "
+            f"count(*) AS {HIDDEN}rows "
+            f"ORDER BY {', '.join([' + '.join(gaps), *ties])} "
+            f"LIMIT {min(NEAREST + at_least, MAX_NEAREST)} "
+            f"RETURN collect([{HIDDEN}rows, {', '.join(shown)}])",
+            **given,
+        )
+        cells = (list(column) for column in list(zip(*table, strict=True))[1:])
+        needs = [self._fixes(condition, cells) for condition in conditions] if table else []
+        return [NearMiss(tuple(row), t[0]) for t, *row in zip(table, *needs, strict=True)]
+
+    def _fixes(self, condition: Condition, cells: Iterator[list[Any]]) -> list[Fix | None]:
+        """Return the best fix of one condition for each row, taking its columns from `cells`."""
+        ways: list[list[Fix | None]] = []
+        last_resort = fixes.dropping(condition)
+        if condition.names:
+            known = self._renamings(condition)
+            ways.append(
+                [
+                    None if met else _best([last_resort, *(known[n] for n in names if n in known)])
+                    for names, _, met in next(cells)
+                ]
+            )
+        for reading in self.readings(condition):
+            column = [(values.read(plain, kind), met) for plain, kind, met in next(cells)]
+            near = self._near(reading, [value for value, met in column if not met])
+            admit = cache(lambda v, r=reading, n=near: r.admit(v, self._spread(r), n))
+            corrected = reading.corrected()
+            ways.append([corrected if met else admit(v) or last_resort for v, met in column])
+            self.prober.check_time()
+        return [_best([*row, last_resort]) for row in zip(*ways, strict=True)]
+
+    def _near(self, reading: Reading, stored: list[Value]) -> dict[str, dict[str, Near]]:
+        """Return, for each text that is asked for, the stored texts near it."""
+        operator, found = reading.comparison.operator, {}
+        texts = [item.plain for value in stored for item in value.items if item.family == "text"]
+        for target in reading.target.items if operator not in (*fixes.RANGES, "=~") else ():
+            if target.family == "text":
+                asked, among = target.plain, texts
+                if operator in TEXT_OPERATORS:
+                    among = [part for text in texts for part in fixes.pieces(text, asked, operator)]
+                known = self.is_known(reading.condition)
+                found[asked] = self.vocabulary.near(asked, dict.fromkeys(among), known)
+        return found
+
+
+def _best(ways: Sequence[Fix | None]) -> Fix | None:
+    return min(ways, key=lambda fix: fix.distance if fix else -1)
+
+
+def _smallest(gaps: list[str]) -> str:
+    if len(gaps) <= 1:
+        return f"coalesce({gaps[0]}, 1)" if gaps else "1"
+    least, gap = f"{HIDDEN}least", f"{HIDDEN}gap"
+    return (
+        f"reduce({least} = 1.0, {gap} IN [{', '.join(gaps)}] | "
+        f"CASE WHEN {gap} < {least} THEN {gap} ELSE {least} END)"
+    )
+
+
+def _deviation(pairs: Iterator[list[Any]]) -> float:
+    positions = [at for pair in pairs if (at := values.read(*pair).position) is not None]
+    return statistics.stdev(positions) if len(positions) > 1 else 0

@@ -1,0 +1,157 @@
+"""Explains and relaxes a Cypher query."""
+
+import time
+from collections.abc import Mapping, Sequence
+from itertools import islice, product
+from typing import Any
+
+from pydantic import ValidationError
+
+from beliefgraph.errors import InputError, LimitError, NotFoundError
+from beliefgraph.reasoning.relax.causes import Diagnosis, diagnose
+from beliefgraph.reasoning.relax.lattice import Border, union
+from beliefgraph.reasoning.relax.misses import Misses
+from beliefgraph.reasoning.relax.nearness import Vocabulary
+from beliefgraph.reasoning.relax.parse import MAX_CHARACTERS, parse
+from beliefgraph.reasoning.relax.query import Condition, Query
+from beliefgraph.reasoning.relax.results import ListedCondition, Options, Relaxation
+from beliefgraph.reasoning.relax.store import Prober
+from beliefgraph.reasoning.relax.suggest import Suggester
+from beliefgraph.schema.cypher import Limits, check_cypher
+from beliefgraph.schema.database import Database
+
+CAUSES_SHARE = 0.65
+"""Of the time budget, what the causes may take before the suggestions start."""
+MAX_CAUSES = 10_000
+OWN_ROWS = 1_000_000
+
+
+def relax(
+    db: Database, query: str, parameters: Mapping[str, Any] | None = None, **options: Any
+) -> Relaxation:
+    """Say why a read query finds nothing, and offer the nearest queries that succeed.
+
+    The options are the fields of `Options`: `pin`, `weights`, `at_least`, `limit`, `rows`,
+    `seconds`, `meaning`, `sites` and `min_confidence`.
+    """
+    try:
+        chosen = Options(**options)
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, f['loc']))}: {f['msg']}." for f in error.errors())
+        raise InputError(*faults) from error
+    return relax_within(db, query, parameters, chosen, Limits(chosen.seconds, OWN_ROWS))
+
+
+def relax_within(
+    db: Database, text: str, parameters: Mapping[str, Any] | None, options: Options, limits: Limits
+) -> Relaxation:
+    """As `relax`. All the probes together take no longer than `limits` allows one query."""
+    if len(text) > MAX_CHARACTERS:
+        raise LimitError(f"The query is over {MAX_CHARACTERS:,} characters. Use parameters.")
+    check_cypher(db, text, parameters, limits._replace(seconds=db.settings.query_seconds))
+    began = time.monotonic()
+    query = parse(text, parameters or {})
+    pinned = union(_named(query, name).bit for name in options.pin)
+    weights = {_named(query, name).number: weight for name, weight in options.weights.items()}
+    prober = Prober(db, parameters or {}, limits, min(options.seconds, limits.seconds))
+    prober.notes += query.notes
+    found = [Diagnosis(branch, Border(branch.conditions)) for branch in query.branches]
+    with prober.stage("causes", CAUSES_SHARE if options.limit else 1):
+        for diagnosis in found:
+            diagnose(query, prober, diagnosis)
+            if diagnosis.succeeds and options.at_least == 1:
+                break
+    succeeds = any(diagnosis.succeeds for diagnosis in found)
+    causes = [] if succeeds else _causes(found)
+    result = Relaxation(
+        empty=False if succeeds else True if causes else None,
+        causes=[_texts(query, cause) for cause in causes],
+        explanations=[_in_words(query.each(cause)) for cause in causes],
+        succeeding=[_texts(query, met) for met in _succeeding(query, found)],
+        suggestions=[],
+        conditions=[
+            ListedCondition(number=c.number + 1, text=c.text, kind=c.kind) for c in query.conditions
+        ],
+        complete=True,
+        notes=[],
+        probes=0,
+        seconds=0,
+    )
+    if options.limit and (not succeeds or options.at_least > 1):
+        vocabulary = Vocabulary(prober, options.meaning)
+        branches = [Misses(query, prober, vocabulary, diagnosis) for diagnosis in found]
+        suggester = Suggester(query, prober, _attainable(query, options, prober), pinned, weights)
+        with prober.stage("suggestions"):
+            suggester.run(branches)
+        result.suggestions = sorted(suggester.found, key=lambda each: each.distance)
+    result.complete, result.notes, result.probes = prober.complete, prober.notes, prober.sent
+    result.seconds = round(time.monotonic() - began, 3)
+    return result
+
+
+def _attainable(query: Query, options: Options, prober: Prober) -> Options:
+    [first, *others] = query.branches
+    if others or not first.limit or first.result.is_total or first.limit >= options.at_least:
+        return options
+    prober.note(f"The query's LIMIT allows no more than {first.limit} of the answers asked for.")
+    return options.model_copy(update={"at_least": first.limit})
+
+
+def _named(query: Query, name: str | int) -> Condition:
+    """Return the condition that a user names by its number, its text or a part of that."""
+
+    def squeezed(text: str) -> str:
+        return "".join(text.split()).replace('"', "'")
+
+    wanted, conditions = squeezed(str(name)), query.conditions
+    if wanted.isdecimal() and 0 < int(wanted) <= len(conditions):
+        return conditions[int(wanted) - 1]
+    forms = {c: (squeezed(c.text), squeezed(query.source(c.span))) for c in conditions}
+    exact = [c for c in conditions if wanted in forms[c]]
+    matches = exact or [c for c in conditions if any(wanted in form for form in forms[c])]
+    if len(matches) == 1:
+        return matches[0]
+    listed = (f"  {c.number + 1}. {c.text}" for c in matches or conditions)
+    if matches:
+        raise InputError(f'"{name}" fits several conditions. Give the number of one:', *listed)
+    raise NotFoundError(f'The query has no condition "{name}". It has:', *listed)
+
+
+def _causes(found: Sequence[Diagnosis]) -> list[int]:
+    """Return the causes, smallest first. A UNION is empty when each of its sides is."""
+    joined = map(union, islice(product(*(each.causes for each in found)), MAX_CAUSES))
+    return sorted(joined, key=lambda cause: (cause.bit_count(), cause))
+
+
+def _succeeding(query: Query, found: Sequence[Diagnosis]) -> list[int]:
+    everything = union(branch.conditions for branch in query.branches)
+    if any(each.succeeds for each in found):
+        return [everything]
+    sets = [
+        met | everything & ~each.branch.conditions
+        for each in found
+        for met in each.border.succeeding
+    ]
+    return sorted(sets, key=lambda met: (-met.bit_count(), met))
+
+
+def _texts(query: Query, conditions: int) -> list[str]:
+    return [condition.text for condition in query.each(conditions)]
+
+
+def _in_words(cause: Sequence[Condition]) -> str:
+    if not cause:
+        return "The query finds nothing even with all its conditions dropped."
+    *others, last = cause
+    if others:
+        listed = f"{', '.join(c.words for c in others)} and {last.words}"
+        return f"Nothing matches where {listed}, though something does without any one of these."
+    if last.kind == "window":
+        return f"There are matches, but {last.text} leaves none of them."
+    if last.names and last.kind != "where":
+        names = " or ".join(token.text for token in last.names)
+        if not last.within and last.kind == "label":
+            return f"No node has the label {names}."
+        if not last.within and last.hop and last.hop.bit and not last.hop.length:
+            return f"No relationship has the type {names}."
+    return f"Nothing matches where {last.words}."
