@@ -32,7 +32,7 @@ def cypher(
 ) -> list[Row]:
     """Run Cypher. It may change the graph only with `write`; run `check` afterwards."""
 
-    @_as_users_fault()
+    @as_users_fault()
     def work(session: neo4j.Session) -> list[Row]:
         return [_row(record) for record in session.run(query, dict(parameters or {}))]
 
@@ -49,7 +49,7 @@ def guarded_cypher(
 ) -> list[Row]:
     """Run Cypher from someone who may only read this graph, within limits."""
 
-    @_as_users_fault(limits)
+    @as_users_fault(limits)
     def work(session: neo4j.Session) -> list[Row]:
         refuse_unless_reading(session, query, parameters or {}, limits.seconds)
         with closing(session.begin_transaction(timeout=limits.seconds)) as tx:
@@ -73,7 +73,7 @@ def check_cypher(
 ) -> None:
     """Raise what `guarded_cypher` would for a wrong or forbidden query, without running it."""
 
-    @_as_users_fault(limits)
+    @as_users_fault(limits)
     def work(session: neo4j.Session) -> None:
         refuse_unless_reading(session, query, parameters or {}, limits.seconds)
 
@@ -81,7 +81,8 @@ def check_cypher(
 
 
 @contextmanager
-def _as_users_fault(limits: Limits | None = None) -> Iterator[None]:
+def as_users_fault(limits: Limits | None = None) -> Iterator[None]:
+    """Turn what Neo4j says of a user's query into an error that they can act on."""
     try:
         yield
     except (OverflowError, TypeError, ValueError) as error:
