@@ -29,6 +29,10 @@ class Settings(BaseSettings):
     author: str | None = None
     query_seconds: float = Field(10, gt=0)
     query_rows: int = Field(10_000, gt=0)
+    searxng_url: SecretStr | None = None
+    mediawiki_url: SecretStr | None = None
+    rule_min_rows: int = Field(10, ge=2)
+    site_seconds: float = Field(10, gt=0)
 
 
 def settings_from_environment() -> Settings:

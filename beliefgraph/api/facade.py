@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Self
 
 from beliefgraph.api import demo
 from beliefgraph.api.binding import Operations, method
+from beliefgraph.api.relax import Sites
 from beliefgraph.ingest import exchange, history, intake
 from beliefgraph.ingest.entities import operations as entities
 from beliefgraph.ingest.origins import operations as origins
@@ -16,6 +17,7 @@ from beliefgraph.reasoning.belief import check as checking
 from beliefgraph.reasoning.belief import explain as explaining
 from beliefgraph.reasoning.belief import sources
 from beliefgraph.reasoning.belief.networks import operations as networks
+from beliefgraph.reasoning.relax import operations as relaxing
 from beliefgraph.schema import backup as backups
 from beliefgraph.schema import cypher as querying
 from beliefgraph.schema import status as server
@@ -25,6 +27,7 @@ from beliefgraph.settings import Settings
 
 if TYPE_CHECKING:
     from beliefgraph.api.ontology import Ontologies
+    from beliefgraph.api.patterns import Patterns
 
 
 class BeliefGraph(Operations):
@@ -52,6 +55,18 @@ class BeliefGraph(Operations):
         from beliefgraph.api.ontology import Ontologies
 
         return Ontologies(self.db)
+
+    @property
+    def patterns(self) -> "Patterns":
+        """Find what recurs, and what a network has missed."""
+        from beliefgraph.api.patterns import Patterns
+
+        return Patterns(self.db)
+
+    @property
+    def sites(self) -> Sites:
+        """Other servers that `relax` asks for definitions, and what they may ask here."""
+        return Sites(self.db)
 
     load_network = method(edits.load_network)
     list_networks = method(networks.list_networks)
@@ -97,6 +112,7 @@ class BeliefGraph(Operations):
     history = method(history.history)
 
     cypher = method(querying.cypher)
+    relax = method(relaxing.relax)
     check = method(checking.check)
     status = method(server.status)
     stop = method(server.stop)

@@ -87,6 +87,14 @@ KINDS = (
     ),
     NodeKind("Concept", "A class or SKOS concept of any ontology", ("iri",)),
     NodeKind("Individual", "A named individual of any ontology", ("iri",)),
+    NodeKind("SharedLabel", "A label from whose nodes other sites may learn rules", ("label",)),
+    NodeKind("ImportedGraph", "A graph that was imported to be mined", ("name",)),
+    NodeKind("GraphVertex", "A vertex of an imported graph", ("graph", "number")),
+    NodeKind("Mining", "One search for patterns", ("name",)),
+    NodeKind("MiningDraft", "A graph or a mining that is still being stored, or being removed"),
+    NodeKind("Pattern", "Something that recurs, linked to its instances"),
+    NodeKind("PatternDraft", "A pattern that is still being stored, or being removed"),
+    NodeKind("Proposal", "A hypothesis or a link that waits for an analyst", ("network", "id")),
     NodeKind("AccessToken", "The hash of a token for the HTTP API", ("name",), ("hash",)),
 )
 

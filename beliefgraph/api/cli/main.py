@@ -6,12 +6,32 @@ from typing import Annotated
 
 import typer
 
-from beliefgraph.api.cli import beliefs, database, evidence, networks, ontology, reading, serving
+from beliefgraph.api.cli import (
+    beliefs,
+    database,
+    evidence,
+    networks,
+    ontology,
+    patterns,
+    reading,
+    relax,
+    serving,
+)
 from beliefgraph.api.cli.terminal import group, warn
 from beliefgraph.errors import BeliefGraphError
 
 app = group()
-for commands in (beliefs, networks, evidence, reading, ontology, database, serving):
+for commands in (
+    beliefs,
+    networks,
+    evidence,
+    reading,
+    ontology,
+    relax,
+    patterns,
+    database,
+    serving,
+):
     app.add_typer(commands.app)
 
 

@@ -179,6 +179,9 @@ def hide_network(tx: Transaction, network: str) -> None:
             REMOVE h:Hypothesis }}
         CALL (n) {{ MATCH (h:RetiredHypothesis {{network: $network}}) SET h.network = n.name }}
         CALL (n) {{ MATCH (c:Correction {{network: $network}}) DETACH DELETE c }}
+        CALL (n) {{ MATCH (p:Proposal {{network: $network}}) DETACH DELETE p }}
+        CALL (n) {{ MATCH (m:Mining {{network: $network}})
+            FOREACH (p IN [(m)<-[:FOUND_BY]-(p) | p] | DETACH DELETE p) DELETE m }}
         CALL (n) {{ MATCH (v:NetworkVersion) WHERE v.network = $network AND v.version > 0
             DELETE v }}""",
         network=network,
@@ -216,6 +219,11 @@ def drop_hidden(tx: Transaction, hidden: str) -> None:
         CALL (n) { MATCH (h:RetiredHypothesis {network: n.name}) DETACH DELETE h }
         DETACH DELETE n""",
         hidden=hidden,
+    )
+    # A pattern names answers, so it goes with the last of the evidence that gave them.
+    tx.run(
+        """MATCH (:Mining {kind: 'evidence'})<-[:FOUND_BY]-(p)
+        WHERE NOT EXISTS { (p)-[:COVERS]->() } DETACH DELETE p"""
     )
     tx.run(
         """CALL () {

@@ -129,7 +129,9 @@ def _read_g(text: str, reading: _Reading) -> None:
                 id, label = next(tokens)[0], next(tokens)[0]
                 due = str(len(reading.ids or ()) + 1)
                 if id != due:
-                    raise reading.fault(f'vertex {due} is due, not "{id[:60]}". Each example counts from 1.')
+                    raise reading.fault(
+                        f'vertex {due} is due, not "{id[:60]}". Each example counts from 1.'
+                    )
                 reading.vertex(id, _label(label))
             elif kind in ("e", "d", "u"):
                 source, target, label = next(tokens)[0], next(tokens)[0], next(tokens)[0]

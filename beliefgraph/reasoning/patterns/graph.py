@@ -1,5 +1,7 @@
 """A labelled graph held as arrays, and the small graphs that recur in it."""
 
+import hashlib
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -96,6 +98,14 @@ class Graph:
             for each in wider:
                 below.setdefault(each, []).append(label)
         return below
+
+    def digest(self) -> str:
+        """Return a hash of the content."""
+        found = hashlib.sha256(json.dumps([self.names, self.positives, self.negatives]).encode())
+        for part in (self.labels, self.example, self.sources, self.targets, self.edge_labels):
+            found.update(part.astype("<i4").tobytes())
+        found.update(self.directed.tobytes())
+        return found.hexdigest()
 
     def keeping(self, vertices: Flags) -> tuple["Graph", Flags]:
         """Return the graph on some of its vertices, and which edges are left."""

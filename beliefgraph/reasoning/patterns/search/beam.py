@@ -30,6 +30,10 @@ EXAMINED = 4
 """Candidates examined exactly at one size, for each place in the beam."""
 PATIENCE = 8
 """Sizes after which a search ends, if it has found nothing better and its values are not rising."""
+SWAPS, SWAP_WORK = 100, 200_000
+"""At the end, the exchanges of one instance for another that are tried, and their vertices."""
+CLOSE = 0.998
+"""Exchanges move a value by less than this, so a pattern that is further behind cannot win."""
 
 
 class _Parent(NamedTuple):
@@ -58,6 +62,7 @@ class BeamSearch:
         self._limit = options.limit or max(len(index.graph.sources) // 2, LEAST_LIMIT)
         self._least = 1 if index.graph.negatives else 2
         self._best: list[Found] = []
+        self._every: dict[Shape, Instances] = {}
         self._last_resort: list[_Parent] = []
 
     def run(self) -> list[Found]:
@@ -78,7 +83,33 @@ class BeamSearch:
         if self._bar() < 1:
             for shape, instances, _ in self._last_resort:
                 self._examine(shape, instances)
-        return self._best
+        if self._options.eval in (None, "mdl") and not self._options.overlap:
+            top = self._best[0].value if self._best else 0
+            self._best = [self._swapped(f) if f.value > CLOSE * top else f for f in self._best]
+        return sorted(self._best, key=lambda found: -found.value)
+
+    def _swapped(self, found: Found) -> Found:
+        """Put a rival in an instance's place wherever that raises the value."""
+        every, chosen = self._every[found.shape], found.instances
+        if every.total == chosen.total or self._options.threshold:
+            return found
+        owner = np.full(len(self._index.graph.labels), -1)
+        owner[chosen.vertices] = np.arange(chosen.total)[:, None]
+        owners = owner[every.vertices]
+        alone = ((owners == owners.max(axis=1)[:, None]) | (owners < 0)).all(axis=1)
+        rivals = every.take(alone & (owners < 0).any(axis=1)).distinct()
+        for row in range(min(rivals.total, SWAPS, SWAP_WORK // chosen.vertices.size)):
+            displaced = set(owner[rivals.vertices[row]].tolist()) - {-1}
+            if len(displaced) != 1 or self._expired():
+                continue
+            at = displaced.pop()
+            trial = Instances(*map(np.copy, found.instances))
+            trial.vertices[at], trial.edges[at] = rivals.vertices[row], rivals.edges[row]
+            if (tried := self._measure.worth(found.shape, trial)).value > found.value:
+                owner[found.instances.vertices[at]] = -1
+                owner[trial.vertices[at]] = at
+                found = tried
+        return found
 
     def _bar(self) -> float:
         return self._best[-1].value if len(self._best) == self._options.nsubs else -np.inf
@@ -172,4 +203,5 @@ class BeamSearch:
         hidden = not shape.edges and shape.labels[0] in self._hidden
         if len(shape.labels) >= options.minsize and not hidden:
             self._best = sorted([*self._best, found], key=lambda f: -f.value)[: options.nsubs]
+            self._every = {f.shape: self._every.get(f.shape, every) for f in self._best}
         return _Parent(shape, every, found.value)

@@ -81,11 +81,16 @@ class _Layers:
         """Return each instance in the original graph. A pattern's vertex gives all of its own."""
         vertices, edges = self._vertices[instances.vertices], self._edges[instances.edges]
         edges[instances.edges == ABSENT] = ABSENT
-        if min(vertices.min(initial=0), edges.min(initial=0), instances.vertices.min(initial=0)) >= 0:
+        if (
+            min(vertices.min(initial=0), edges.min(initial=0), instances.vertices.min(initial=0))
+            >= 0
+        ):
             return list(zip(vertices.tolist(), edges.tolist(), strict=True))
         found = []
         for own, row, between in zip(instances.vertices, vertices, edges, strict=True):
-            parts = [([v], []) if v >= 0 else self._replaced[-1 - v] for v in row[own >= 0].tolist()]
+            parts = [
+                ([v], []) if v >= 0 else self._replaced[-1 - v] for v in row[own >= 0].tolist()
+            ]
             parts.append(([], between[between >= 0].tolist()))
             every = (list(dict.fromkeys(n for part in parts for n in part[at])) for at in (0, 1))
             found.append((next(every), next(every)))
@@ -197,7 +202,9 @@ def _gains(found: Found, graph: Graph, options: Options, iteration: int) -> bool
     if iteration == 1 or not graph.negatives:
         return True
     perfect = found.value > 1 - 1e-9 and len(set(graph.example[found.instances.anchors()])) > 1
-    return perfect or found.bits > found.shape.size * lg(graph.label_count) / 2 + lg(graph.label_count)
+    return perfect or found.bits > found.shape.size * lg(graph.label_count) / 2 + lg(
+        graph.label_count
+    )
 
 
 def _next_name(prefix: str, graph: Graph) -> str:

@@ -1,0 +1,22 @@
+"""Patterns and proposals, from Python."""
+
+from beliefgraph.api.binding import Operations, method
+from beliefgraph.reasoning.patterns import graphs, mining
+
+
+class Patterns(Operations):
+    """Find what recurs, and what a network has missed."""
+
+    import_graph = method(graphs.import_graph)
+    list_graphs = method(graphs.list_graphs)
+    export_graph = method(graphs.export_graph)
+    delete_graph = method(graphs.delete_graph)
+
+    mine = method(mining.mine)
+    list_minings = method(mining.list_minings)
+    show_mining = method(mining.show_mining)
+    delete_mining = method(mining.delete_mining)
+    show_pattern = method(mining.show_pattern)
+    draw_pattern = method(mining.draw_pattern)
+    draw_lattice = method(mining.draw_lattice)
+    classify = method(mining.classify)
