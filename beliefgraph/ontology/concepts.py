@@ -53,7 +53,7 @@ def _read(tx: Transaction, ontologies: Collection[str] | None, fiction: bool) ->
     names = list(ontologies or ())
     if ontologies is None:
         names = tx.column(
-            "MATCH (o:Ontology) WHERE $all OR NOT o.fiction RETURN o.name", all=fiction
+            "MATCH (o:StoredOntology) WHERE $all OR NOT o.fiction RETURN o.name", all=fiction
         )
     ours = "any(name IN r.ontologies WHERE name IN $names)"
     edges = [

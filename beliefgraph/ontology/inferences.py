@@ -44,7 +44,7 @@ def save(
                 version=version,
             )
     tx.queue(
-        """MATCH (o:Ontology {name: $name})
+        """MATCH (o:StoredOntology {name: $name})
         SET o.reasoning = $summary, o.reasoned_from = $basis, o.stale = $stale""",
         name=name,
         summary=summary,
@@ -56,7 +56,7 @@ def save(
 def summary(tx: Transaction, name: str) -> str | None:
     """Return the last reasoning's answer, unless it is stale."""
     found: str | None = tx.value(
-        "MATCH (o:Ontology {name: $name}) WHERE NOT o.stale RETURN o.reasoning", name=name
+        "MATCH (o:StoredOntology {name: $name}) WHERE NOT o.stale RETURN o.reasoning", name=name
     )
     return found
 

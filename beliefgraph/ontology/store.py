@@ -2,7 +2,7 @@
 
 An `OntologyTerm` holds the statements that one IRI owns, so an edit reads and writes only the
 terms that it touches. Its `keys` index its names and the IRIs that it mentions. A large import is
-stored as a new `edition`, which nothing sees until the `Ontology` node names it.
+stored as a new `edition`, which nothing sees until the `StoredOntology` node names it.
 """
 
 import json
@@ -68,7 +68,7 @@ class Version(BaseModel):
 def ontologies(tx: Transaction) -> dict[str, Ontology]:
     """Return every ontology, by name."""
     fields = ", ".join(f".{name}" for name in Ontology.model_fields)
-    found = tx.get(lookup(f"MATCH (o:Ontology) RETURN o {{{fields}}} ORDER BY o.name"))
+    found = tx.get(lookup(f"MATCH (o:StoredOntology) RETURN o {{{fields}}} ORDER BY o.name"))
     return {each["name"]: Ontology(**each) for each in found}
 
 
@@ -83,7 +83,7 @@ def require(tx: Transaction, name: str) -> Ontology:
 def save(tx: Transaction, ontology: Ontology) -> None:
     """Write an ontology's own properties."""
     tx.queue(
-        "MERGE (o:Ontology {name: $given.name}) SET o += $given",
+        "MERGE (o:StoredOntology {name: $given.name}) SET o += $given",
         given={name: value for name, value in ontology if name != "stale"},
     )
 
@@ -92,7 +92,7 @@ def note_change(tx: Transaction, ontology: Ontology) -> None:
     """Renew the stamp, and mark stale whatever was inferred with this ontology or for lack of it."""
     iris = (ontology.iri, ontology.version_iri, *ontology.aliases)
     tx.queue(
-        """MATCH (o:Ontology) WHERE any(each IN o.reasoned_from WHERE each IN $names)
+        """MATCH (o:StoredOntology) WHERE any(each IN o.reasoned_from WHERE each IN $names)
         SET o.stale = true""",
         names=[ontology.name, *(iri.rstrip("#/") for iri in iris if iri)],
     )
@@ -103,8 +103,8 @@ def renew_stamp(tx: Transaction) -> None:
     """Tell those who keep a hierarchy in memory to read it again."""
     tx.queue(
         """MATCH (s:BeliefGraphStore)
-        SET s.ontologies = CASE WHEN EXISTS { (:Ontology) } THEN randomUUID() END,
-            s.links_entities = CASE WHEN EXISTS { (:Ontology {fiction: false}) } THEN true END"""
+        SET s.ontologies = CASE WHEN EXISTS { (:StoredOntology) } THEN randomUUID() END,
+            s.links_entities = CASE WHEN EXISTS { (:StoredOntology {fiction: false}) } THEN true END"""
     )
 
 
@@ -309,7 +309,7 @@ def purge_some(tx: Transaction) -> bool:
 
 def remove(tx: Transaction, ontology: Ontology) -> None:
     """Remove an ontology and its history. Its terms are left for `purge_some`."""
-    tx.queue("MATCH (o:Ontology {name: $name}) DELETE o", name=ontology.name)
+    tx.queue("MATCH (o:StoredOntology {name: $name}) DELETE o", name=ontology.name)
     tx.queue(
         "MATCH (v:OntologyVersion {ontology: $name}) WHERE v.version > 0 DELETE v",
         name=ontology.name,

@@ -75,7 +75,7 @@ KINDS = (
     NodeKind("Embedding", "The meaning of a piece of evidence, as one model's vector"),
     NodeKind("Change", "Who changed what, when, and what it replaced", ("number",), ("subject",)),
     NodeKind("Job", "A reading that runs in the background", ("id",)),
-    NodeKind("Ontology", "A named set of triples", ("name",)),
+    NodeKind("StoredOntology", "A named set of triples", ("name",)),
     NodeKind("OntologyVersion", "What one edit of an ontology changed", ("ontology", "version")),
     NodeKind("OntologyDraft", "Terms that are still being stored, or being removed"),
     NodeKind(
