@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from beliefgraph.errors import ConflictError, InputError, NotFoundError
 from beliefgraph.ingest.entities.operations import restore_entities
 from beliefgraph.ingest.origins.operations import restore_origins
+from beliefgraph.reasoning.belief.learning.revisions import restore_weights
 from beliefgraph.schema.database import Database
 from beliefgraph.schema.transaction import Transaction, native
 
@@ -18,6 +19,8 @@ _RESTORERS: dict[str, Callable[[Transaction, Any], object]] = {
     "entity split": restore_entities,
     "origin merge": restore_origins,
     "origin split": restore_origins,
+    "override": restore_weights,
+    "fit": restore_weights,
 }
 
 
@@ -44,7 +47,7 @@ def history(db: Database, subject: str | None = None, limit: int = 50) -> list[C
 
 
 def undo(db: Database, change: int) -> Change:
-    """Undo a merge or a split of entities or origins, unless a later one builds on it."""
+    """Undo a merge, a split, an override or a fit, unless a later one builds on it."""
 
     def work(tx: Transaction) -> Change:
         node = tx.value("MATCH (c:Change {number: $number}) RETURN c", number=change)
@@ -78,7 +81,8 @@ def _refuse_if_built_on(tx: Transaction, done: Change) -> None:
         kind=done.action.split()[0],
     )
     for other in map(_change, later):
-        if any(set(done.after.get(part, ())) & set(keys) for part, keys in other.after.items()):
+        listed = [(part, keys) for part, keys in other.after.items() if isinstance(keys, list)]
+        if any(set(done.after.get(part, ())) & set(keys) for part, keys in listed):
             raise ConflictError(
                 f"Change {other.number} builds on change {done.number}. Undo it first."
             )

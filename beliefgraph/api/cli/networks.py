@@ -211,6 +211,24 @@ def remove_link(
     perform(json, lambda db: operations.remove_link(db, network, source, target), _show_saved)
 
 
+@links.command("lock")
+def lock_link(network: NetworkName, source: Indicator, target: Target, json: Json = False) -> None:
+    """Keep `override` and `fit` from changing a link."""
+    from beliefgraph.reasoning.belief.networks import operations
+
+    perform(json, lambda db: operations.lock_link(db, network, source, target), _show_saved)
+
+
+@links.command("unlock")
+def unlock_link(
+    network: NetworkName, source: Indicator, target: Target, json: Json = False
+) -> None:
+    """Let `override` and `fit` change a link again."""
+    from beliefgraph.reasoning.belief.networks import operations
+
+    perform(json, lambda db: operations.lock_link(db, network, source, target, False), _show_saved)
+
+
 def _show_saved(saved: "NetworkSaved") -> None:
     outcome = "created" if saved.created else "updated" if saved.changes else "unchanged"
     size = counted(saved.hypotheses, "hypothesis", "hypotheses")
@@ -228,17 +246,17 @@ def _show_details(network: "NetworkDetails") -> None:
     )
     say("")
     table(
-        ["from", "to", "if true", "if false"],
-        ((k.source, k.target, k.if_true, k.if_false) for k in network.links),
+        ["from", "to", "if true", "if false", ""],
+        ((k.source, k.target, k.if_true, k.if_false, "locked" * k.locked) for k in network.links),
         "No links.",
     )
     for id, evidence in network.retired.items():
         say(f'Removed hypothesis "{id}" keeps {counted(evidence, "piece")} of evidence.')
     say("")
     table(
-        ["version", "time", "by", "changes"],
+        ["version", "time", "by", "changes", "reason"],
         (
-            (v.version, f"{v.time:%Y-%m-%d %H:%M}", v.author, "\n".join(v.changes))
+            (v.version, f"{v.time:%Y-%m-%d %H:%M}", v.author, "\n".join(v.changes), v.reason)
             for v in network.history
         ),
     )

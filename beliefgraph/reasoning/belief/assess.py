@@ -64,12 +64,7 @@ def assess(db: Database, network: str, as_of: datetime | str | None = None) -> A
         unread = tx.get(store.unread(network))[0]
         states = ledger.read_states(tx, structure, nodes)
         stale = [node for node in nodes if as_of is not None or states[node].own.is_due(at)]
-        owns = {node: states[node].own.aged(at, structure.half_lives[node]) for node in nodes}
-        for group in ledger.in_groups(stale, lambda node: states[node].own.evidence_count):
-            owns |= ledger.tally(structure, ledger.read_bearings(tx, structure, group), at).own(
-                group
-            )
-        ordered = [owns[node] for node in nodes]
+        ordered = owns_at(tx, structure, states, stale, at)
         fused = (
             fuse_network(structure, ordered)
             if stale or structure.decaying
@@ -85,6 +80,20 @@ def assess(db: Database, network: str, as_of: datetime | str | None = None) -> A
         )
 
     return db.read(work)
+
+
+def owns_at(
+    tx: Transaction,
+    structure: Structure,
+    states: dict[int, ledger.State],
+    stale: list[int],
+    at: int,
+) -> list[Own]:
+    """Return each hypothesis's own evidence at a time: the stored sums, or a count if `stale`."""
+    owns = {node: state.own.aged(at, structure.half_lives[node]) for node, state in states.items()}
+    for group in ledger.in_groups(stale, lambda node: states[node].own.evidence_count):
+        owns |= ledger.tally(structure, ledger.read_bearings(tx, structure, group), at).own(group)
+    return [owns[node] for node in range(len(owns))]
 
 
 def moment(tx: Transaction, as_of: datetime | str | None) -> int:

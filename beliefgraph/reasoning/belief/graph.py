@@ -3,7 +3,7 @@
 import graphlib
 import heapq
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -71,6 +71,11 @@ class BeliefNetwork:
 
     def __len__(self) -> int:
         return len(self.combine)
+
+    def reweighted(self, weights: Mapping[int, Sequence[float]]) -> "BeliefNetwork":
+        """Return the network with other weights on some links, given by their positions."""
+        links = [Link(*k[:2], *weights.get(n, k[2:])) for n, k in enumerate(self.links)]
+        return BeliefNetwork(self.combine, links)
 
     def parents(self, node: int) -> list[int]:
         """Return the indicators that link straight to a node, sorted."""

@@ -7,7 +7,7 @@ node with many indicators never needs a table over all of them.
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -18,58 +18,74 @@ from beliefgraph.reasoning.belief.terms import Term
 from beliefgraph.reasoning.belief.weights import Floats
 
 
-class _Factor(NamedTuple):
+class Factor(NamedTuple):
     """A table of logarithms, with an axis for each variable in order and a last for scenarios."""
 
     variables: tuple[int, ...]
     table: Floats
 
 
-def eliminate(terms: Sequence[Term], order: list[int]) -> Floats:
+class Step(NamedTuple):
+    """How a factor was made, for whoever wants to work back from the result."""
+
+    kind: Literal["root", "heard", "link", "settle", "sum", "arrange", "multiply"]
+    result: Factor
+    operands: tuple[Factor, ...] = ()
+    node: int = -1
+    position: int = -1
+
+
+def eliminate(terms: Sequence[Term], order: list[int], trace: list[Step] | None = None) -> Floats:
     """Return the commonalities of the last term's node, by [entry, scenario].
 
-    They are not normalised, so they are linear in each table of each term.
+    They are not normalised, so they are linear in each table of each term. `trace` receives
+    every step, of which the last gives all that the node hears.
     """
     by_heard = {heard_by(term.node): term for term in terms}
-    pool = _Pool({heard: term.combine for heard, term in by_heard.items()})
+    pool = _Pool({heard: term.combine for heard, term in by_heard.items()}, trace)
     for heard, term in by_heard.items():
         if not term.sources:
-            pool.add(_Factor((state_of(term.node),), term.masses(term.heard)))
+            root = Factor((state_of(term.node),), term.masses(term.heard))
+            pool.add(Step("root", root, (), term.node))
             continue
-        pool.add(_Factor((heard,), term.heard))
+        pool.add(Step("heard", Factor((heard,), term.heard), (), term.node))
         for position, source in enumerate(term.sources):
-            pool.add(_Factor((heard, state_of(source)), term.tables[:, :, position]))
+            link = Factor((heard, state_of(source)), term.tables[:, :, position])
+            pool.add(Step("link", link, (), term.node, position))
     for variable in order:
         factor = pool.take(variable)
         if variable in by_heard:
-            pool.add(_settle(factor, by_heard[variable]))
+            term = by_heard[variable]
+            pool.add(Step("settle", _settle(factor, term), (factor,), term.node))
         else:
-            pool.add(_Factor(factor.variables[1:], gates.log_sum(factor.table)))
+            summed = Factor(factor.variables[1:], gates.log_sum(factor.table))
+            pool.add(Step("sum", summed, (factor,)))
     return terms[-1].commonalities(pool.take(heard_by(terms[-1].node)).table)
 
 
-def _settle(factor: _Factor, term: Term) -> _Factor:
+def _settle(factor: Factor, term: Term) -> Factor:
     """Turn what a node hears, on the first axis, into its state, and drop the conflict."""
     state, others = state_of(term.node), list(factor.variables[1:])
     table = term.masses(factor.table)
     if state in others:
         table = np.moveaxis(np.diagonal(table, 0, 0, 1 + others.index(state)), -1, 0)
         others.remove(state)
-    return _Factor((state, *others), table)
+    return Factor((state, *others), table)
 
 
 class _Pool:
     """The factors that remain, found by their variables."""
 
-    def __init__(self, combine: Mapping[int, Combine]) -> None:
-        self.combine = combine
-        self._holding: defaultdict[int, dict[int, _Factor]] = defaultdict(dict)
+    def __init__(self, combine: Mapping[int, Combine], trace: list[Step] | None) -> None:
+        self.combine, self._trace = combine, trace
+        self._holding: defaultdict[int, dict[int, Factor]] = defaultdict(dict)
 
-    def add(self, factor: _Factor) -> None:
+    def add(self, step: Step) -> None:
+        factor = self._made(step)
         for variable in factor.variables:
             self._holding[variable][id(factor)] = factor
 
-    def take(self, variable: int) -> _Factor:
+    def take(self, variable: int) -> Factor:
         """Remove the factors that hold a variable, and return their product with it first."""
         factors = sorted(self._holding[variable].values(), key=lambda each: each.table.size)
         for factor in factors:
@@ -79,26 +95,40 @@ class _Pool:
         for factor in factors[1:]:
             product = self._multiply(product, factor)
         variables = (variable, *(each for each in product.variables if each != variable))
-        return _Factor(variables, _arrange(product, variables))
+        arranged = Factor(variables, _arrange(product, variables))
+        return self._made(Step("arrange", arranged, (product,)))
 
-    def _multiply(self, first: _Factor, second: _Factor) -> _Factor:
+    def _multiply(self, first: Factor, second: Factor) -> Factor:
         variables = tuple(dict.fromkeys(second.variables + first.variables))
-        left, right = _arrange(first, variables), _arrange(second, variables)
-        joined = [
-            (axis, self.combine[variable])
-            for axis, variable in enumerate(second.variables)
-            if variable in first.variables and self.combine.get(variable, "fuse") != "fuse"
-        ]
-        for axis, combine in joined:
-            left = _along(axis, partial(gates.spread, combine, first=True), left)
-            right = _along(axis, partial(gates.spread, combine, first=False), right)
+        left, right, joined = aligned(first, second, variables, self.combine)
         table = left + right
         for axis, combine in joined:
             table = _along(axis, partial(gates.gather, combine), table)
-        return _Factor(variables, table)
+        return self._made(Step("multiply", Factor(variables, table), (first, second)))
+
+    def _made(self, step: Step) -> Factor:
+        if self._trace is not None:
+            self._trace.append(step)
+        return step.result
 
 
-def _arrange(factor: _Factor, variables: tuple[int, ...]) -> Floats:
+def aligned(
+    first: Factor, second: Factor, variables: tuple[int, ...], combines: Mapping[int, Combine]
+) -> tuple[Floats, Floats, list[tuple[int, Combine]]]:
+    """Return two tables ready to multiply, and the axes on which they meet at a gate."""
+    left, right = _arrange(first, variables), _arrange(second, variables)
+    joined = [
+        (axis, combines[variable])
+        for axis, variable in enumerate(second.variables)
+        if variable in first.variables and combines.get(variable, "fuse") != "fuse"
+    ]
+    for axis, combine in joined:
+        left = _along(axis, partial(gates.spread, combine, first=True), left)
+        right = _along(axis, partial(gates.spread, combine, first=False), right)
+    return left, right, joined
+
+
+def _arrange(factor: Factor, variables: tuple[int, ...]) -> Floats:
     """Return a factor's table with an axis for each of the variables, of length 1 if it is new."""
     axes = [factor.variables.index(each) for each in variables if each in factor.variables]
     shape = [3 if each in factor.variables else 1 for each in variables]

@@ -21,7 +21,7 @@ def facts(spec: NetworkSpec | None) -> Facts:
     combine = {hypothesis.id: hypothesis.combine for hypothesis in spec.hypotheses}
     for link in spec.links:
         if_true, if_false = link.weights(combine[link.target])
-        fields = {"": True, "if_true": if_true, "if_false": if_false}
+        fields = {"": True, "if_true": if_true, "if_false": if_false, "locked": link.locked}
         found |= {(f"link {link.source} -> {link.target}", k): value for k, value in fields.items()}
     return found
 

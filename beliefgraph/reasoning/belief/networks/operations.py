@@ -44,6 +44,7 @@ class NetworkVersion(BaseModel):
     author: str
     time: datetime
     changes: list[str]
+    reason: str | None = None
 
 
 class NetworkDetails(NetworkSpec):
@@ -113,7 +114,7 @@ def export_network(db: Database, name: str, version: int | None = None) -> Netwo
     """Return a network as a file would describe it: as it stands, or as an earlier version."""
 
     def work(tx: Transaction) -> NetworkSpec:
-        current = versions.as_spec(_stored(tx, name))
+        current = versions.as_spec(stored_network(tx, name))
         return current if version is None else versions.earlier_version(tx, name, version)
 
     return db.read(work)
@@ -123,7 +124,7 @@ def show_network(db: Database, name: str) -> NetworkDetails:
     """Return a network with its history, and both weights of every link."""
 
     def work(tx: Transaction) -> NetworkDetails:
-        spec = versions.as_spec(_stored(tx, name))
+        spec = versions.as_spec(stored_network(tx, name))
         combine = {hypothesis.id: hypothesis.combine for hypothesis in spec.hypotheses}
         for link in spec.links:
             link.if_true, link.if_false = link.weights(combine[link.target])
@@ -139,7 +140,7 @@ def edit_network(db: Database, name: str, edit: Callable[[dict[str, Any]], None]
     """Store a new version, made by changing the network's document in place."""
 
     def work(tx: Transaction) -> NetworkSaved:
-        stored = _stored(tx, name)
+        stored = stored_network(tx, name)
         document: dict[str, Any] = {"hypotheses": [], "links": []}
         document |= versions.as_spec(stored).document()
         edit(document)
@@ -181,7 +182,7 @@ def set_link(
     if_true: float | None = None,
     if_false: float | None = None,
 ) -> NetworkSaved:
-    """Add a link, or replace the one between these two hypotheses."""
+    """Add a link, or replace the weights of the one between these two hypotheses."""
     link = {
         "from": source,
         "to": target,
@@ -192,7 +193,8 @@ def set_link(
 
     def edit(document: dict[str, Any]) -> None:
         links = {(each["from"], each["to"]): each for each in document["links"]}
-        document["links"] = list((links | {(source, target): link}).values())
+        locked = {"locked": links.get((source, target), {}).get("locked")}
+        document["links"] = list((links | {(source, target): link | locked}).values())
 
     return edit_network(db, network, edit)
 
@@ -203,13 +205,33 @@ def remove_link(db: Database, network: str, source: str, target: str) -> Network
     def edit(document: dict[str, Any]) -> None:
         links = {(each["from"], each["to"]): each for each in document["links"]}
         if links.pop((source, target), None) is None:
-            raise NotFoundError(f'No link {source} -> {target} in network "{network}".')
+            raise no_such_link(network, source, target)
         document["links"] = list(links.values())
 
     return edit_network(db, network, edit)
 
 
-def _stored(tx: Transaction, name: str) -> dict[str, Any]:
+def lock_link(
+    db: Database, network: str, source: str, target: str, locked: bool = True
+) -> NetworkSaved:
+    """Keep overrides and fitting from changing a link's weights, or let them again."""
+
+    def edit(document: dict[str, Any]) -> None:
+        links = {(each["from"], each["to"]): each for each in document["links"]}
+        if (source, target) not in links:
+            raise no_such_link(network, source, target)
+        links[source, target]["locked"] = locked
+
+    return edit_network(db, network, edit)
+
+
+def no_such_link(network: str, source: str, target: str) -> NotFoundError:
+    """Return the error for a link that a network lacks."""
+    return NotFoundError(f'No link {source} -> {target} in network "{network}".')
+
+
+def stored_network(tx: Transaction, name: str) -> dict[str, Any]:
+    """Return a network as the graph holds it, or say that there is none such."""
     if (stored := store.read(tx, name)) is None:
         raise no_such_network(tx, name)
     return stored

@@ -96,6 +96,7 @@ class LinkSpec(_Part):
     weight: Weight | None = None
     if_true: Weight | None = None
     if_false: Weight | None = None
+    locked: bool = Field(False, description="Whether overrides and fitting must leave it alone")
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
@@ -113,13 +114,14 @@ class LinkSpec(_Part):
 
     @classmethod
     def between(
-        cls, source: str, target: str, if_true: float, if_false: float, combine: str
+        cls, source: str, target: str, if_true: float, if_false: float, locked: bool, combine: str
     ) -> "LinkSpec":
         """Return the link in its shortest form."""
-        short = cls.model_construct(source=source, target=target, weight=if_true)
+        ends: dict[str, Any] = {"source": source, "target": target, "locked": locked}
+        short = cls.model_construct(**ends, weight=if_true)
         if short.weights(combine) == (if_true, if_false):
             return short
-        return cls.model_construct(source=source, target=target, if_true=if_true, if_false=if_false)
+        return cls.model_construct(**ends, if_true=if_true, if_false=if_false)
 
 
 class NetworkSpec(_Part):

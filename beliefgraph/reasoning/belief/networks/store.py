@@ -16,7 +16,7 @@ def read(tx: Transaction, name: str) -> dict[str, Any] | None:
             links: COLLECT {
                 MATCH (a:Hypothesis {network: n.name})-[l:INDICATES]->(b:Hypothesis)
                 WHERE b.network = n.name WITH a, l, b ORDER BY l.position
-                RETURN [a.id, b.id, l.if_true, l.if_false] }}""",
+                RETURN [a.id, b.id, l.if_true, l.if_false, l.locked IS NOT NULL] }}""",
         name=name,
     )
     return found
@@ -82,10 +82,20 @@ def write_links(tx: Transaction, name: str, links: list[list[Any]]) -> None:
         """UNWIND range(0, size($links) - 1) AS position WITH position, $links[position] AS link
         MATCH (a:Hypothesis {network: $name, id: link[0]})
         MATCH (b:Hypothesis {network: $name, id: link[1]})
-        CREATE (a)-[:INDICATES {if_true: link[2], if_false: link[3], position: position}]->(b)""",
+        CREATE (a)-[:INDICATES {if_true: link[2], if_false: link[3], position: position,
+                                locked: nullIf(link[4], false)}]->(b)""",
         name=name,
         links=links,
     )
+
+
+def locked_links(tx: Transaction, name: str) -> set[tuple[str, str]]:
+    rows = tx.rows(
+        """MATCH (a:Hypothesis {network: $name})-[l:INDICATES]->(b) WHERE l.locked IS NOT NULL
+        RETURN a.id, b.id""",
+        name=name,
+    )
+    return {(row[0], row[1]) for row in rows}
 
 
 def write_version(tx: Transaction, properties: dict[str, Any]) -> None:
@@ -108,7 +118,7 @@ def version_document(tx: Transaction, name: str, version: int) -> str | None:
 def versions(tx: Transaction, name: str) -> list[dict[str, Any]]:
     found = tx.column(
         """MATCH (v:NetworkVersion) WHERE v.network = $name AND v.version > 0
-        WITH v ORDER BY v.version DESC RETURN v {.version, .author, .time, .changes}""",
+        WITH v ORDER BY v.version DESC RETURN v {.version, .author, .time, .changes, .reason}""",
         name=name,
     )
     return [version | {"time": native(version["time"])} for version in found]

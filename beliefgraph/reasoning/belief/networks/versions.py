@@ -38,7 +38,10 @@ def as_spec(stored: dict[str, Any]) -> NetworkSpec:
         for given in stored["hypotheses"]
     ]
     combine = {hypothesis.id: hypothesis.combine for hypothesis in hypotheses}
-    links = [LinkSpec.between(a, b, pro, con, combine[b]) for a, b, pro, con in stored["links"]]
+    links = [
+        LinkSpec.between(a, b, pro, con, locked, combine[b])
+        for a, b, pro, con, locked in stored["links"]
+    ]
     settings = {key: stored[key] for key in ("name", "version", *_SETTINGS) if key in stored}
     return NetworkSpec.model_construct(hypotheses=hypotheses, links=links, **settings)
 
@@ -51,8 +54,17 @@ def earlier_version(tx: Transaction, name: str, version: int) -> NetworkSpec:
     return NetworkSpec.model_validate(json.loads(document) | {"version": version})
 
 
-def save(tx: Transaction, stored: dict[str, Any] | None, spec: NetworkSpec) -> NetworkSaved:
-    """Make `spec` the network's current version, unless it is that already."""
+def save(
+    tx: Transaction,
+    stored: dict[str, Any] | None,
+    spec: NetworkSpec,
+    reason: str | None = None,
+    recorded: bool = True,
+) -> NetworkSaved:
+    """Make `spec` the network's current version, unless it is that already.
+
+    A caller that records the change in its own words gives `recorded=False`.
+    """
     old = as_spec(stored) if stored else None
     changes = differences(facts(old), facts(spec)) if old else []
     reordered = old and [h.id for h in old.hypotheses] != [h.id for h in spec.hypotheses]
@@ -65,8 +77,9 @@ def save(tx: Transaction, stored: dict[str, Any] | None, spec: NetworkSpec) -> N
         store.write_version(
             tx,
             {"network": spec.name, "version": version, "document": document, "changes": changes}
-            | {"author": tx.author, "time": tx.now},
+            | {"author": tx.author, "time": tx.now, "reason": reason},
         )
+    if recorded and (changes or not old):
         tx.record_change(
             "network save",
             spec.name,
@@ -118,7 +131,7 @@ def _write(
         ],
     )
     combine = {hypothesis.id: hypothesis.combine for hypothesis in spec.hypotheses}
-    links = [[k.source, k.target, *k.weights(combine[k.target])] for k in spec.links]
+    links = [[k.source, k.target, *k.weights(combine[k.target]), k.locked] for k in spec.links]
     store.write_links(tx, spec.name, links)
 
     structure = current_structure(tx, spec.name)

@@ -1,0 +1,1 @@
+"""Back-propagation, and the link weights that it finds: overrides, and fits to past outcomes."""

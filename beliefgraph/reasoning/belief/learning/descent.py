@@ -1,0 +1,69 @@
+"""Minimises a function of link weights, which lie in [-1, 1] and have a corner at 0."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beliefgraph.reasoning.belief.weights import Floats
+
+Objective = Callable[[Floats], tuple[float, Floats]]
+"""From weights to a value and its slopes by `Slopes.chances`, without the axis for scenarios."""
+
+# How often weights that stop at 0 may be sent on to the other side.
+CROSSINGS = 6
+# A slope smaller than this counts as level.
+LEVEL = 1e-7
+
+
+def descend(
+    objective: Objective,
+    start: Floats,
+    anchor: Floats,
+    free: NDArray[np.bool_],
+    steps: int,
+) -> Floats:
+    """Minimise the objective plus half the squared distance from `anchor`, over `free` weights.
+
+    Each weight keeps to one side of 0 while L-BFGS-B runs, which makes the problem smooth. Those
+    that stop at 0 change sides if the other slopes down more, and the search goes on.
+    """
+    from scipy.optimize import Bounds, minimize
+
+    weights = start.copy()
+    last: dict[bytes, tuple[float, Floats]] = {}
+
+    def at(values: Floats) -> tuple[float, Floats]:
+        """Return the value, and its slopes by the size of each weight if positive or negative."""
+        if (key := values.tobytes()) not in last:
+            weights[free] = values
+            value, chances = objective(weights)
+            moved = values - anchor[free]
+            last.clear()
+            last[key] = value + moved @ moved / 2, chances[:, free] + [moved, -moved]
+        return last[key]
+
+    def on_side(sizes: Floats, sign: Floats) -> tuple[float, Floats]:
+        value, slopes = at(sizes * sign + 0.0)
+        return value, np.where(sign > 0, *slopes)
+
+    values, sign = start[free] + 0.0, None
+    for _ in range(CROSSINGS):
+        rising, falling = at(values)[1]
+        down = falling < np.minimum(rising, 0) - LEVEL
+        wanted = np.where((values < 0) | ((values == 0) & down), -1.0, 1.0)
+        if sign is not None and not (np.minimum(rising, falling) < -LEVEL)[wanted != sign].any():
+            break
+        sign = wanted
+        found = minimize(
+            on_side,
+            np.abs(values),
+            (sign,),
+            method="L-BFGS-B",
+            jac=True,
+            bounds=Bounds(0, 1),
+            options={"maxfun": steps, "maxiter": steps, "ftol": 1e-10, "gtol": LEVEL},
+        )
+        values = found.x * sign + 0.0
+    weights[free] = values
+    return weights
