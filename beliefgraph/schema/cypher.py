@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
@@ -66,6 +66,11 @@ def guarded_cypher(
             return rows
 
     return db.retrying(work, writing=False)
+
+
+def is_blank(rows: Sequence[Row]) -> bool:
+    """Return whether there are no rows, or only what an aggregate over none would give."""
+    return len(rows) <= 1 and not any(value for row in rows for value in row.values())
 
 
 def check_cypher(

@@ -11,7 +11,7 @@ from beliefgraph.errors import ConflictError, InputError, NotFoundError
 from beliefgraph.schema.database import Database
 from beliefgraph.schema.transaction import Transaction, lookup, native
 
-Role = Literal["reader", "writer"]
+Role = Literal["reader", "writer", "site"]
 MAX_NAME = 200
 
 
@@ -38,9 +38,9 @@ class Caller(NamedTuple):
 
 
 def create_token(db: Database, name: str, role: Role = "reader") -> NewToken:
-    """Make a token. A reader may see everything; a writer may also change it."""
+    """Make a token. A reader sees everything, a writer also changes it, and a site gets rules."""
     if role not in get_args(Role):
-        raise InputError(f'A role is reader or writer, not "{role}".')
+        raise InputError(f'A role is reader, writer or site, not "{role}".')
     if not 0 < len(name.strip()) <= MAX_NAME:
         raise InputError(f"A token's name has 1 to {MAX_NAME} characters.")
     secret = f"bg_{secrets.token_urlsafe(32)}"
@@ -80,12 +80,12 @@ def revoke_token(db: Database, name: str) -> TokenSummary:
     return db.write(work)
 
 
-def find_caller(db: Database, secret: str) -> Caller | None:
-    """Return the holder of a token, if it is a live one."""
+def find_caller(db: Database, secret: str, sites: bool = False) -> Caller | None:
+    """Return the holder of a token, if it is a live one. A site's counts only with `sites`."""
     found = db.fetch(
         lookup("MATCH (t:AccessToken {hash: $hash}) RETURN [t.name, t.role]", hash=_hash(secret))
     )
-    return Caller(*found[0]) if found else None
+    return Caller(*found[0]) if found and (sites or found[0][1] != "site") else None
 
 
 def _hash(secret: str) -> str:

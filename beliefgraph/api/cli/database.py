@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from beliefgraph.api.cli.terminal import Json, counted, group, perform, say, table
+from beliefgraph.api.cli.terminal import Json, counted, group, perform, say, table, warn
 
 if TYPE_CHECKING:
     from beliefgraph.reasoning.belief.check import CheckResult
@@ -63,11 +63,22 @@ def cypher(
     ] = False,
     json: Json = False,
 ) -> None:
-    """Run a Cypher query."""
+    """Run a Cypher query. If it finds nothing, say why."""
     from beliefgraph.schema import cypher as querying
 
     values = parse_parameters(parameters)
-    perform(json, lambda db: querying.cypher(db, query, values, write), show_rows)
+    rows = perform(json, lambda db: querying.cypher(db, query, values, write), show_rows)
+    if not write and querying.is_blank(rows):
+        from beliefgraph.reasoning.relax.operations import first_cause
+
+        perform(False, lambda db: first_cause(db, query, values, rows), _show_cause)
+
+
+def _show_cause(cause: str | None) -> None:
+    if cause:
+        warn(
+            cause, "Give the query to `beliefgraph relax` for every cause and the nearest answers."
+        )
 
 
 @app.command()

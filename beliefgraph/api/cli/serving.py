@@ -49,7 +49,8 @@ def serve(
 def create(
     name: str,
     role: Annotated[
-        Literal["reader", "writer"], typer.Option(help="A reader changes nothing.")
+        Literal["reader", "writer", "site"],
+        typer.Option(help="A reader changes nothing. A site only gets rules: see `site`."),
     ] = "reader",
     json: Json = False,
 ) -> None:

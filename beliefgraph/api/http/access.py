@@ -20,6 +20,9 @@ from beliefgraph.schema.tokens import find_caller
 MAX_BODY = 64 * 2**20
 """About 300,000 judged records, or 20,000 pages of text."""
 
+FOR_SITES = {"x-for-sites": True}
+"""In `openapi_extra`, opens a route to site tokens."""
+
 Limit = Annotated[int, Query(ge=1, le=10_000, description="At most this many")]
 _BEARER = HTTPBearer(auto_error=False, description="From `beliefgraph token create`")
 
@@ -35,13 +38,18 @@ class GuardedRoute(APIRoute):
             db: Database = request.app.state.db
             caller = None
             if scheme.lower() == "bearer":
-                caller = await run_in_threadpool(find_caller, db, secret.strip())
+                caller = await run_in_threadpool(find_caller, db, secret.strip(), sites=True)
             if not caller:
                 raise HTTPException(
                     401,
                     "Send a live token, as Authorization: Bearer TOKEN.",
                     {"WWW-Authenticate": "Bearer"},
                 )
+            if (
+                caller.role == "site"
+                and not FOR_SITES.items() <= (self.openapi_extra or {}).items()
+            ):
+                raise ForbiddenError("This token may only ask for definitions.")
             request.state.caller = caller
             return await handler(
                 _limited(request, (self.openapi_extra or {}).get("x-max-body", MAX_BODY))

@@ -1,14 +1,17 @@
 """Routes that query the database and check it."""
 
+import time
 from typing import Any
+from urllib.parse import quote
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
 from beliefgraph.api.http.access import AsReader, AsWriter, guarded_router
 from beliefgraph.errors import UnavailableError
 from beliefgraph.reasoning.belief.check import CheckResult, check
-from beliefgraph.schema.cypher import Limits, Row, guarded_cypher
+from beliefgraph.reasoning.relax.operations import first_cause
+from beliefgraph.schema.cypher import Limits, Row, guarded_cypher, is_blank
 from beliefgraph.schema.database import Database
 from beliefgraph.schema.transaction import lookup
 
@@ -16,6 +19,7 @@ router = guarded_router("Database")
 open_router = APIRouter(tags=["Database"])
 
 QUERY_BODY = {"x-max-body": 2**20}
+CAUSE_SECONDS = 3
 
 
 class CypherQuery(BaseModel):
@@ -42,9 +46,20 @@ def health(request: Request) -> dict[str, str]:
 
 
 @router.post("/cypher", openapi_extra=QUERY_BODY)
-def cypher(db: AsReader, given: CypherQuery) -> list[Row]:
-    """Run Cypher that only reads the graph, whatever the token's role."""
-    return guarded_cypher(db, given.query, given.parameters, query_limits(db))
+def cypher(db: AsReader, given: CypherQuery, response: Response, why: bool = True) -> list[Row]:
+    """Run Cypher that only reads the graph, whatever the token's role.
+
+    If it finds nothing, the header `Empty-Because` gives one cause, percent-encoded, and `/relax`
+    gives the rest. `why=false` spares that search.
+    """
+    limits, began = query_limits(db), time.monotonic()
+    rows = guarded_cypher(db, given.query, given.parameters, limits)
+    if why and is_blank(rows):
+        seconds = min(CAUSE_SECONDS, limits.seconds - (time.monotonic() - began))
+        if cause := first_cause(db, given.query, given.parameters, rows, seconds):
+            response.headers["Empty-Because"] = quote(cause[:300], safe=" ',.:=<>()[]{}$")
+            response.headers["Link"] = '</relax>; rel="help"'
+    return rows
 
 
 @router.post("/check")

@@ -42,7 +42,7 @@ def diagnose(query: Query, prober: Prober, found: Diagnosis) -> None:
     branch = found.branch
     if branch.leading and branch.anchor is not None:
         _pass_over(query, prober, found)
-    if found.border.complete:
+    if found.border.complete or (found.border.one_is_enough and found.causes):
         return
     probe = _probe(query, prober, found)
     if probe(branch.conditions):
@@ -60,15 +60,15 @@ def diagnose(query: Query, prober: Prober, found: Diagnosis) -> None:
 
 
 def _pass_over(query: Query, prober: Prober, found: Diagnosis) -> None:
-    branch = found.branch
+    branch, one_is_enough = found.branch, found.border.one_is_enough
     for last_try in (False, True):
-        found.passes = Passes(query, branch, prober)
+        found.passes = Passes(query, branch, prober, Border(branch.leading, one_is_enough))
         if not branch.filters_later and branch.leading == branch.conditions:
             found.border = found.passes.border
         try:
             return found.passes.run()
         except InputError:
-            found.passes, found.border = None, Border(branch.conditions)
+            found.passes, found.border = None, Border(branch.conditions, one_is_enough)
             if last_try or not _guard_with_labels(query, branch):
                 return None
             prober.note(

@@ -71,7 +71,9 @@ class Reading:
         near, words, edits = self.slip
         return Fix(self.condition, near.kind, near.distance, words, edits, reading=self)
 
-    def admit(self, stored: Value, spread: float, near: Mapping[str, Mapping[str, Near]]) -> Fix | None:
+    def admit(
+        self, stored: Value, spread: float, near: Mapping[str, Mapping[str, Near]]
+    ) -> Fix | None:
         """Return the least change that lets a value through. `near` is by text asked for."""
         operator = self.comparison.operator
         if stored.family == "list" and operator == "=" and self.target in stored.items:
@@ -105,7 +107,9 @@ class Reading:
         operator, converts = self.comparison.operator, value.family != target.family
         retyped = Near("type", SLIP, f"it is stored as {_FAMILY_WORDS.get(value.family, 'a time')}")
         on_scale = value.scale and value.scale == target.scale
-        if on_scale and (converts or value.family != "text" or value.scale == "calendar" or operator in RANGES):
+        if on_scale and (
+            converts or value.family != "text" or value.scale == "calendar" or operator in RANGES
+        ):
             gap = float(value.position or 0) - float(target.position or 0)
             inside = {"<": gap < 0, "<=": gap <= 0, ">": gap > 0, ">=": gap >= 0}
             if converts and inside.get(operator, gap == 0):
@@ -118,7 +122,9 @@ class Reading:
         if operator in RANGES:
             return None
         if "boolean" in (value.family, target.family):
-            same = _TRUTHS.get(str(value.plain).lower(), 0) == _TRUTHS.get(str(target.plain).lower())
+            same = _TRUTHS.get(str(value.plain).lower(), 0) == _TRUTHS.get(
+                str(target.plain).lower()
+            )
             return retyped if converts and same else None
         both_text = value.family == target.family == "text"
         return near.get(target.plain, {}).get(value.plain) if both_text else None
@@ -131,7 +137,9 @@ class Reading:
         tokens = self.comparison.value
         if self.comparison.operator != "IN":
             return self._fix([Edit(*span_of(tokens), self._literal(value))], near)
-        if len(tokens) == 1 and len(items := split(tokens[0].inside, {","})) == len(self.target.items):
+        if len(tokens) == 1 and len(items := split(tokens[0].inside, {","})) == len(
+            self.target.items
+        ):
             span = span_of(items[self.target.items.index(target)])
             if tokens[0].kind == "[" and near.kind in ("case", "type", "spelling"):
                 return self._fix([Edit(*span, self._literal(value))], near)
@@ -159,8 +167,15 @@ class Reading:
             number = self._literal(target) if near.kind == "type" else value.plain.strip()
             return self._rewritten(f"toFloat({self.subject}) {operator} {number}", near)
         sign = MIRRORED[operator] if comparison.flipped else operator
-        edits = [Edit(*comparison.sign, sign), Edit(*span_of(comparison.value), self._literal(bound))]
+        edits = [
+            Edit(*comparison.sign, sign),
+            Edit(*span_of(comparison.value), self._literal(bound)),
+        ]
         return self._fix(edits, near)
+
+    def standing_in(self, predicate: str) -> Fix | None:
+        """Return the edits that put a rule in the comparison's place."""
+        return self._rewritten(predicate, Near("meaning", 0, "a learnt rule"))
 
     def _rewritten(self, predicate: str, near: Near) -> Fix | None:
         """Return the fix that puts another predicate in the comparison's place."""
@@ -236,7 +251,9 @@ def renamed(query: Query, condition: Condition, token: Token, name: str, near: N
     """Return the fix that puts one label or type in place of another."""
     words = f"{token.text} becomes {quoted(name)} ({near.reason})"
     edit = Edit(token.start, token.end, quoted(name))
-    return Fix(condition, near.kind, near.distance, words, (edit,), value=Value(name, "text"), near=near)
+    return Fix(
+        condition, near.kind, near.distance, words, (edit,), value=Value(name, "text"), near=near
+    )
 
 
 def merged(query: Query, fixes: Sequence[Fix | None]) -> Fix | None:

@@ -49,8 +49,8 @@ def minimal(sets: Iterable[int]) -> list[int]:
 class Border:
     """What is known of where success ends and failure begins."""
 
-    def __init__(self, conditions: int) -> None:
-        self.conditions = conditions
+    def __init__(self, conditions: int, one_is_enough: bool = False) -> None:
+        self.conditions, self.one_is_enough = conditions, one_is_enough
         self.succeeding: list[int] = []
         self.causes: list[int] = []
         self.undecided: set[int] = set()
@@ -59,6 +59,8 @@ class Border:
     @property
     def candidates(self) -> list[int]:
         """The smallest sets of which nothing is known."""
+        if self.one_is_enough and self.causes:
+            return []
         settled = self.undecided.union(self.causes)
         return [each for each in self._uncovered if each not in settled]
 

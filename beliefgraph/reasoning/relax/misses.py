@@ -14,7 +14,7 @@ from beliefgraph.reasoning.relax.fixes import DROPPED, TEXT_OPERATORS, Fix, Read
 from beliefgraph.reasoning.relax.lattice import union, within
 from beliefgraph.reasoning.relax.nearness import KIN, NO_TYPO, SLIP, Near, Vocabulary
 from beliefgraph.reasoning.relax.passes import IDS, Start
-from beliefgraph.reasoning.relax.query import HIDDEN, Comparison, Condition, Query, Scope
+from beliefgraph.reasoning.relax.query import HIDDEN, Condition, Query, Scope
 from beliefgraph.reasoning.relax.store import Prober
 from beliefgraph.reasoning.relax.syntax import Edit, apply, quoted, span_of
 from beliefgraph.reasoning.relax.terms import properties_in
@@ -70,7 +70,9 @@ class Misses:
     def _readings(self, condition: Condition) -> list[Reading]:
         readings = []
         for comparison in condition.comparisons:
-            target = self._targets.get(comparison.value[0].start, NULL) if comparison.value else NULL
+            target = (
+                self._targets.get(comparison.value[0].start, NULL) if comparison.value else NULL
+            )
             test = self.query.source(comparison.span) if comparison.sign else str(condition.test)
             plain = Reading(self.query, condition, comparison, target, comparison.subject, test)
             readings += [plain, *self._misread(plain)]
@@ -90,7 +92,10 @@ class Misses:
         keys = self.vocabulary.names["key"]
         near = self.vocabulary.near(key.name, keys, known=key.name in keys)
         everywhere = properties_in(self.query.tokens) if key.name not in keys else []
-        places = [key, *(t for owner, t in everywhere if (owner, t.name) == (comparison.owner, key.name))]
+        places = [
+            key,
+            *(t for owner, t in everywhere if (owner, t.name) == (comparison.owner, key.name)),
+        ]
         for name in sorted(near, key=lambda name: near[name].distance)[:MAX_KEYS]:
             old, new = f".{key.text}", f".{quoted(name)}"
             edits_ = tuple({Edit(token.start, token.end, quoted(name)) for token in places})
@@ -99,7 +104,12 @@ class Misses:
                 way = way._replace(distance=way.distance - NO_TYPO * (way.kind == "spelling"))
             slip = Slip(way, f"{key.text} becomes {quoted(name)} ({way.reason})", edits_)
             subject = plain.subject.replace(old, new)
-            yield replace(plain, subject=subject, test=plain.test.replace(plain.subject, subject, 1), slip=slip)
+            yield replace(
+                plain,
+                subject=subject,
+                test=plain.test.replace(plain.subject, subject, 1),
+                slip=slip,
+            )
 
     def _find_renamings(self, condition: Condition) -> dict[str, Fix]:
         """Return, for each stored label or type near one in a condition, the fix that admits it."""
@@ -133,7 +143,11 @@ class Misses:
         return min([*floors, DROPPED])
 
     def rows_in_scope(
-        self, conditions: Sequence[Condition], dropped: int, edits: Sequence[Edit], start: Start | None
+        self,
+        conditions: Sequence[Condition],
+        dropped: int,
+        edits: Sequence[Edit],
+        start: Start | None,
     ) -> str:
         """Return the clauses that bind the variables of conditions that share a scope."""
         query, first = self.query, conditions[0]
@@ -214,7 +228,9 @@ class Misses:
             for reading in self.readings(condition):
                 column = f"{HIDDEN}c{len(columns)}"
                 columns.append(f"[{reading.subject}, {reading.test}]")
-                own.append(f"CASE WHEN {column}[1] THEN 0 ELSE {self._gap(reading, f'{column}[0]', given)} END")
+                own.append(
+                    f"CASE WHEN {column}[1] THEN 0 ELSE {self._gap(reading, f'{column}[0]', given)} END"
+                )
                 ties.append(f"{column}[0]{' DESC' if '>' in reading.comparison.operator else ''}")
             gaps.append(_smallest(own))
         names_ = [f"{HIDDEN}c{at}" for at in range(len(columns))]

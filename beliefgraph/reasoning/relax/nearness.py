@@ -6,9 +6,7 @@ Distances run from 0, no change, to 1, which is what dropping a condition costs.
 import re
 import unicodedata
 from collections.abc import Collection
-from concurrent.futures import Future
 from functools import cached_property
-from threading import Thread
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -17,7 +15,7 @@ from beliefgraph.errors import UnavailableError
 from beliefgraph.ontology.concepts import load_hierarchy
 from beliefgraph.ontology.hierarchy import Concept, Hierarchy
 from beliefgraph.reasoning.relax.results import ChangeKind
-from beliefgraph.reasoning.relax.store import Prober
+from beliefgraph.reasoning.relax.store import Prober, in_background
 
 SLIP = 0.05
 """Letter case, or a value of the wrong type: the user meant exactly what is stored."""
@@ -107,11 +105,6 @@ class Vocabulary:
         nearest = sorted(steps, key=lambda iri: steps[iri])[:MAX_KIN]
         return [name.lower() for iri in nearest for name in (iri, hierarchy.label(iri))]
 
-    def is_broader(self, stored: str, asked: str) -> bool:
-        """Return whether a stored value names a concept above the one asked for."""
-        find = self.hierarchy.find
-        return any(self.hierarchy.ancestors(a).get(s) for a in find(asked) for s in find(stored))
-
     def by_ontology(self, asked: str, stored: str) -> Near | None:
         """Compare two names by the steps between their concepts."""
         hierarchy = self.hierarchy
@@ -146,21 +139,14 @@ class Vocabulary:
         return self._by_meaning(asked, words[:MAX_MEANINGS]) if words else {}
 
     def _by_meaning(self, asked: str, stored: list[str]) -> dict[str, Near]:
-        outcome: Future[list[float]] = Future()
+        def compare() -> list[float]:
+            from beliefgraph.language.embedding import embedder
 
-        def compare() -> None:
-            try:
-                from beliefgraph.language.embedding import embedder
+            vectors = embedder().recall([_as_words(text[:200]) for text in (asked, *stored)])
+            return list(map(float, embedder().likeness(vectors[1:] @ vectors[0])))
 
-                vectors = embedder().recall([_as_words(text[:200]) for text in (asked, *stored)])
-                outcome.set_result(embedder().likeness(vectors[1:] @ vectors[0]).tolist())
-            except Exception as error:
-                outcome.set_exception(error)
-
-        # Loading a model cannot be interrupted, so it is left to finish alone if time runs out.
-        Thread(target=compare, daemon=True).start()
         try:
-            likeness = outcome.result(max(self._prober.seconds_left, 0) / 2)
+            likeness = in_background(compare).result(max(self._prober.seconds_left, 0) * 0.9)
         except (TimeoutError, UnavailableError) as error:
             self._meaning = False
             reason = str(error) or "The text model did not answer in time."

@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import islice, product
 from typing import Any
 
 from pydantic import ValidationError
 
-from beliefgraph.errors import InputError, LimitError, NotFoundError
+from beliefgraph.errors import ForbiddenError, InputError, LimitError, NotFoundError
+from beliefgraph.reasoning.relax.approximate import Approximator
 from beliefgraph.reasoning.relax.causes import Diagnosis, diagnose
 from beliefgraph.reasoning.relax.lattice import Border, union
 from beliefgraph.reasoning.relax.misses import Misses
@@ -15,14 +17,17 @@ from beliefgraph.reasoning.relax.nearness import Vocabulary
 from beliefgraph.reasoning.relax.parse import MAX_CHARACTERS, parse
 from beliefgraph.reasoning.relax.query import Condition, Query
 from beliefgraph.reasoning.relax.results import ListedCondition, Options, Relaxation
-from beliefgraph.reasoning.relax.store import Prober
+from beliefgraph.reasoning.relax.store import OverBudgetError, Prober
 from beliefgraph.reasoning.relax.suggest import Suggester
-from beliefgraph.schema.cypher import Limits, check_cypher
+from beliefgraph.schema.cypher import Limits, Row, check_cypher
 from beliefgraph.schema.database import Database
 
 CAUSES_SHARE = 0.65
 """Of the time budget, what the causes may take before the suggestions start."""
+SUGGESTIONS_SHARE = 0.65
+"""Of what is then left, what the suggestions may take before definitions are learnt."""
 MAX_CAUSES = 10_000
+HINT_SECONDS = 8
 OWN_ROWS = 1_000_000
 
 
@@ -81,12 +86,38 @@ def relax_within(
         vocabulary = Vocabulary(prober, options.meaning)
         branches = [Misses(query, prober, vocabulary, diagnosis) for diagnosis in found]
         suggester = Suggester(query, prober, _attainable(query, options, prober), pinned, weights)
-        with prober.stage("suggestions"):
+        definable = any(Approximator.candidates(misses, pinned) for misses in branches)
+        with prober.stage("suggestions", SUGGESTIONS_SHARE if definable else 1):
             suggester.run(branches)
         result.suggestions = sorted(suggester.found, key=lambda each: each.distance)
+        with prober.stage("definitions"):
+            for misses in branches:
+                Approximator(misses, options, pinned, result).run()
     result.complete, result.notes, result.probes = prober.complete, prober.notes, prober.sent
     result.seconds = round(time.monotonic() - began, 3)
     return result
+
+
+def first_cause(
+    db: Database,
+    text: str,
+    parameters: Mapping[str, Any] | None,
+    rows: Sequence[Row],
+    seconds: float = HINT_SECONDS,
+) -> str | None:
+    """Return, in words, one cause of a query's empty rows, if it can be found in the time."""
+    if len(text) > MAX_CHARACTERS:
+        return None
+    prober = Prober(db, parameters or {}, Limits(seconds, OWN_ROWS), seconds)
+    with suppress(InputError, ForbiddenError, OverBudgetError):
+        query = parse(text, parameters or {})
+        if rows and not any(b.result.is_total or b.totals for b in query.branches):
+            return None
+        found = [Diagnosis(branch, Border(branch.conditions, True)) for branch in query.branches]
+        for diagnosis in found:
+            diagnose(query, prober, diagnosis)
+        return next((_in_words(query.each(cause)) for cause in _causes(found)), None)
+    return None
 
 
 def _attainable(query: Query, options: Options, prober: Prober) -> Options:

@@ -58,9 +58,8 @@ class _Settled(NamedTuple):
 class Passes:
     """The search over the leading clauses of one branch."""
 
-    def __init__(self, query: Query, branch: Branch, prober: Prober) -> None:
-        self.query, self.branch, self.prober = query, branch, prober
-        self.border = Border(branch.leading)
+    def __init__(self, query: Query, branch: Branch, prober: Prober, border: Border) -> None:
+        self.query, self.branch, self.prober, self.border = query, branch, prober, border
         self._conditions = [c for c in query.each(branch.leading) if not c.within]
         self._repeated = {hop.link.name for hop in branch.hops if hop.length}
         self._inner = {

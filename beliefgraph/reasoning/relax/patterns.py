@@ -153,7 +153,9 @@ class _PathReader:
             self.place.add(
                 "direction",
                 f"({left.shown}){'-->' if hop.arrow == '>' else '<--'}({right.shown})",
-                f"the link runs from {a} to {b}" if source is left else f"the link runs from {b} to {a}",
+                f"the link runs from {a} to {b}"
+                if source is left
+                else f"the link runs from {b} to {a}",
                 span,
                 test=None if hop.length else f"startNode({link.variable}) = {source.variable}",
                 variables=frozenset({link.name}),

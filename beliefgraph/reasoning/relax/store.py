@@ -1,13 +1,17 @@
 """Sends probes. Each one passes the guard for other people's Cypher, within one time budget."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future
 from contextlib import contextmanager
-from typing import Any
+from threading import Thread
+from typing import Any, TypeVar
 
 from beliefgraph.errors import LimitError
 from beliefgraph.schema.cypher import Limits, Row, guarded_cypher
 from beliefgraph.schema.database import Database
+
+T = TypeVar("T")
 
 LEAST_SECONDS = 0.01
 """Neo4j takes a timeout that rounds to 0 milliseconds to mean none."""
@@ -15,6 +19,20 @@ LEAST_SECONDS = 0.01
 
 class OverBudgetError(Exception):
     """A probe needed more time, memory or rows than it was allowed."""
+
+
+def in_background(work: Callable[[], T]) -> Future[T]:
+    """Start work that cannot be interrupted. It is left to finish alone if time runs out."""
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return outcome
 
 
 class Prober:

@@ -28,6 +28,7 @@ ALTERNATIVES = 3
 RETRIES = 6
 MAX_FURTHER = 12
 """Sets of conditions that are looked at in case a second slip hides behind the first."""
+BEFORE_DROPPING = 0.99 * DROPPED
 PAIRED = 10.0
 """Added where a hop is dropped and both its ends stay: every node is then paired with every one."""
 PROBE_SHARE = 0.5
@@ -80,7 +81,10 @@ class Suggester:
             for met in misses.diagnosis.border.succeeding:
                 self._consider(misses, everything & ~met, True)
             for hop in self.query.hops:
-                if not hop.bit and misses.branch.span.start <= hop.span.start < misses.branch.span.end:
+                if (
+                    not hop.bit
+                    and misses.branch.span.start <= hop.span.start < misses.branch.span.end
+                ):
                     self._lengthen(misses, hop, 0)
         while self._queue and len(self.found) < self.options.limit:
             self.prober.check_time()
@@ -96,10 +100,12 @@ class Suggester:
     def _distance(self, fixes: Sequence[Fix | None]) -> float:
         return sum(self._weight(fix.condition) * fix.distance for fix in fixes if fix)
 
-    def _consider(self, misses: Misses, missed: int, is_minimal: bool, floor: float = 0) -> None:
+    def _consider(self, misses: Misses, missed: int, is_minimal: bool) -> None:
         """Queue a look at the rows that miss some conditions."""
         query = self.query
-        missed |= union(c.bit for c in query.conditions if c.within & missed or (c.hop and c.hop.bit & missed))
+        missed |= union(
+            c.bit for c in query.conditions if c.within & missed or (c.hop and c.hop.bit & missed)
+        )
         if missed & self.pinned or missed in self._looked:
             return
         self._looked.add(missed)
@@ -115,24 +121,26 @@ class Suggester:
         plan = Plan([*map(dropping, outer)], is_minimal, partial(self._go_further, misses, missed))
         self._offer(misses, plan)
         if len(outer) == len(conditions) and conditions:
-            floor = max(floor, SLIP * sum(map(self._weight, conditions)))
+            floor = SLIP * sum(map(self._weight, conditions))
             self._push(floor, partial(self._bound, misses, conditions, is_minimal))
 
-    def _go_further(self, misses: Misses, missed: int, short: int = 0) -> None:
-        """Queue the sets with one more condition. With `short`, answers are lacking."""
-        frame = self.query.of_kind("hop")
-        floor = 0 if short else DROPPED / 2
-        for bit in bits(misses.branch.conditions & ~missed & ~frame & ~self.pinned):
-            if short or self._further < MAX_FURTHER:
-                self._further += not short
-                self._consider(misses, missed | bit, False, floor) if short else self._push(
-                    floor, partial(self._second_slip, misses, missed | bit)
-                )
+    def _others(self, misses: Misses, missed: int) -> list[int]:
+        """Return the sets with one more condition."""
+        free = misses.branch.conditions & ~missed & ~self.query.of_kind("hop") & ~self.pinned
+        return [missed | bit for bit in bits(free)]
+
+    def _go_further(self, misses: Misses, missed: int, short: int) -> None:
+        """Queue the next sets, since dropping these conditions left the query short of answers."""
+        for more in self._others(misses, missed):
+            self._consider(misses, more, False)
 
     def _second_slip(self, misses: Misses, missed: int) -> None:
+        """Before a condition is dropped, see whether two small changes would do."""
         conditions = self.query.each(missed)
-        fixable = all(self._least(misses, condition) < DROPPED for condition in conditions)
-        if fixable and missed not in self._looked and not self.found:
+        if self.found or self._further >= MAX_FURTHER or missed in self._looked:
+            return
+        if all(self._least(misses, condition) < DROPPED for condition in conditions):
+            self._further += 1
             self._looked.add(missed)
             self._bound(misses, conditions, False)
 
@@ -143,8 +151,8 @@ class Suggester:
         """Queue a look at the near misses, for when nothing can be nearer than they might be."""
         least = {condition: self._least(misses, condition) for condition in conditions}
         missed = union(condition.bit for condition in conditions)
-        if is_minimal:
-            self._go_further(misses, missed)
+        for more in self._others(misses, missed) if is_minimal else ():
+            self._push(BEFORE_DROPPING, partial(self._second_slip, misses, more))
         if all(distance >= DROPPED for distance in least.values()):
             return
         floor = sum(self._weight(condition) * least[condition] for condition in conditions)
@@ -197,7 +205,9 @@ class Suggester:
 
     def _start(self, misses: Misses, fixes: Sequence[Fix], also: int = 0) -> Start | None:
         changed = also | union(fix.condition.bit for fix in fixes)
-        if any(f.kind == "longer" and not f.condition.bit & misses.branch.conditions for f in fixes):
+        if any(
+            f.kind == "longer" and not f.condition.bit & misses.branch.conditions for f in fixes
+        ):
             return None
         return misses.diagnosis.start(misses.branch.conditions & ~changed)
 
@@ -304,7 +314,9 @@ class Suggester:
 
     def _change(self, fix: Fix) -> Change:
         distance = round(self._distance([fix]), 4)
-        return Change(condition=fix.condition.text, kind=fix.kind, words=fix.words, distance=distance)
+        return Change(
+            condition=fix.condition.text, kind=fix.kind, words=fix.words, distance=distance
+        )
 
 
 def _with(settled: Sequence[Fix], wider: Callable[[int], Plan | None], short: int) -> Plan | None:

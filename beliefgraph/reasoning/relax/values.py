@@ -52,7 +52,9 @@ class Value(NamedTuple):
             return float(self.plain)
         if self.family == "duration":
             halves = zip(self.plain.partition("T")[::2], (_DATE_UNITS, _TIME_UNITS), strict=True)
-            return sum(float(n) * per[u] for half, per in halves for n, u in _DURATION.findall(half))
+            return sum(
+                float(n) * per[u] for half, per in halves for n, u in _DURATION.findall(half)
+            )
         if self.family == "text" and (number := number_in(self.plain)) is not None:
             return number
         if self.family == "text" or self.is_temporal:
@@ -92,6 +94,11 @@ def read(plain: Any, cypher_type: str) -> Value:
     if family is None or (family == "number" and isinstance(plain, str)):
         return Value(str(plain), "other")
     return Value(plain, family)
+
+
+def constant(plain: Any) -> Value:
+    """Return a number, a text or a truth value."""
+    return read(plain, _type_of(plain, "|"))
 
 
 def _type_of(plain: Any, among: str) -> str:
