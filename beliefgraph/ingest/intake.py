@@ -23,12 +23,13 @@ from beliefgraph.ingest.records.batch import (
     Batch,
     conflicts,
     find_known,
+    match_hypotheses,
     store_batch,
     unknown_hypotheses,
 )
 from beliefgraph.ingest.records.conflicts import conflict, content
 from beliefgraph.ingest.records.spool import Spool
-from beliefgraph.reasoning.belief.structure import Structure, current_structure
+from beliefgraph.reasoning.belief.structure import Structure, current_structure, last_structure
 from beliefgraph.schema.database import Database
 from beliefgraph.schema.transaction import Transaction
 
@@ -82,8 +83,9 @@ def ingest(
     batches = _rebatched(given)
     first = list(islice(batches, 2))
     texts: list[str] = []
-    if len(first) < 2 and not problems:
-        counts = _store_at_once(db, network, first[0] if first else [], replace, texts)
+    seen = last_structure(network)
+    if len(first) == 1 and seen and not problems and not unknown_hypotheses(seen, first[0]):
+        counts = _store_at_once(db, network, first[0], replace, texts)
     else:
         counts = _store_in_batches(db, network, chain(first, batches), replace, problems, texts)
     ingested = Ingested(
@@ -220,6 +222,7 @@ def _check(
 
     def spooled() -> Iterator[list[Record]]:
         for batch in batches:
+            match_hypotheses(structure, batch)
             for problem in unknown_hypotheses(structure, batch):
                 problems.add(problem)
             spool.append(batch)

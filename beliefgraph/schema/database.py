@@ -15,7 +15,12 @@ from beliefgraph.errors import InputError, LimitError, UnavailableError
 from beliefgraph.progress import Progress, silent
 from beliefgraph.schema import migrations
 from beliefgraph.schema.server import PrivateServer
-from beliefgraph.schema.transaction import UNFINISHED_RESTORE, Lookup, Transaction
+from beliefgraph.schema.transaction import (
+    UNFINISHED_RESTORE,
+    ChangedMeanwhileError,
+    Lookup,
+    Transaction,
+)
 from beliefgraph.settings import Settings, settings_from_environment
 
 T = TypeVar("T")
@@ -128,8 +133,12 @@ class Database:
                     self.prepare()
                 with self._session(writing) as session:
                     return work(session)
+            except ChangedMeanwhileError as error:
+                if deadline and time.monotonic() > deadline:
+                    raise UnavailableError("The store keeps changing under this read.") from error
             except (DriverError, Neo4jError) as error:
                 lost = isinstance(error, neo4j.exceptions.IncompleteCommit)
+                lost = lost or (not writing and _code(error).endswith("EntityNotFound"))
                 again = (error.is_retryable() or lost) and not _is_memory(error)
                 if not (again and self._connection.prepared) or (
                     deadline and time.monotonic() > deadline
@@ -196,7 +205,11 @@ class Database:
 
 
 def _is_memory(error: Exception) -> bool:
-    return "OutOfMemory" in (getattr(error, "code", None) or "")
+    return "OutOfMemory" in _code(error)
+
+
+def _code(error: Exception) -> str:
+    return getattr(error, "code", None) or ""
 
 
 def _login_name() -> str:

@@ -15,6 +15,10 @@ from beliefgraph.schema.migrations import refuse_newer
 _LOCK = "MATCH (store:BeliefGraphStore) SET store.writes = store.writes + 1 WITH store"
 
 
+class ChangedMeanwhileError(Exception):
+    """Another writer has changed what this work had read, so the work must start again."""
+
+
 class Lookup(NamedTuple):
     """A read that returns one column, and so can share a round trip with others."""
 

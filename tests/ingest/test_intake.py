@@ -112,6 +112,20 @@ def test_a_shared_record_is_replaced_in_both_networks(harbour):
     )
 
 
+def test_a_hypothesis_in_another_letter_case_is_the_same_record(harbour):
+    assert counts(harbour.ingest({"hypothesis": "Strike", "belief": 0.6}, "harbour")) == (1, 0, 0)
+    assert counts(harbour.ingest({"hypothesis": "strike", "belief": 0.6}, "harbour")) == (0, 1, 0)
+    harbour.set_hypothesis("harbour", "STRIKE", statement="Another.")
+    with pytest.raises(InputError, match='no hypothesis "Strike"'):
+        harbour.ingest({"hypothesis": "Strike", "belief": 0.5}, "harbour")
+
+
+def test_a_hypothesis_that_a_users_cypher_deleted_is_noticed(harbour):
+    harbour.cypher("MATCH (h:Hypothesis {id: 'delay'}) DETACH DELETE h", write=True)
+    harbour.ingest(rows(1), "harbour")
+    assert [hypothesis.id for hypothesis in harbour.assess("harbour").hypotheses] == ["strike"]
+
+
 def test_what_is_not_there_is_named(harbour):
     harbour.ingest(rows(1), "harbour")
     with pytest.raises(NotFoundError, match='Did you mean "harbour"'):

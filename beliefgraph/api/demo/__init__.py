@@ -44,7 +44,7 @@ def run_demo(db: Database) -> Demo:
     for source, grade in RATINGS.items():
         rate_source(db, source, grade)
     return Demo(
-        ingested=ingest(db, _FOLDER / "reports.csv", NETWORK, replace=True),
+        ingested=ingest(db, _FOLDER / "reports.csv", NETWORK),
         unrouted=unrouted(db, NETWORK),
         assessment=assess(db, NETWORK),
         explanation=explain(db, NETWORK, EXPLAINED),

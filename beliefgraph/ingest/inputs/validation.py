@@ -186,6 +186,15 @@ def _complete(record: Record) -> str | None:
     return None
 
 
+def respell(record: Record, hypothesis: str) -> None:
+    """Make a record what it would have been had it named its hypothesis in this way."""
+    id_is_default = record.id == record.digest[:ID_LENGTH]
+    record.hypothesis = hypothesis
+    record.digest = _digest(record)
+    if id_is_default:
+        record.id = record.digest[:ID_LENGTH]
+
+
 def _mark(record: Record) -> None:
     """Set `tlp` to the strictest level that a record's words or fields give."""
     properties = record.properties or {}

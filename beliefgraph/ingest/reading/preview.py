@@ -181,10 +181,11 @@ def evaluate(
 
     A record with no hypothesis belongs to none of the above.
     """
-    from beliefgraph.ingest.records.batch import unknown_hypotheses
+    from beliefgraph.ingest.records.batch import match_hypotheses, unknown_hypotheses
 
     checked = _checked(records, None, format, day_first)
     brief = db.read(lambda tx: read_brief(tx, network))
+    match_hypotheses(brief.structure, checked)
     labels = {
         at: str((r.properties or {}).get("stance", "")).strip().lower()
         for at, r in enumerate(checked)

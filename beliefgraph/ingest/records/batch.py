@@ -3,8 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from beliefgraph.errors import ConflictError, InputError, NotFoundError
+from beliefgraph.ingest.inputs.validation import respell
 from beliefgraph.ingest.origins import store as origins_store
 from beliefgraph.ingest.origins.assign import group_reports, speaker_origins
 from beliefgraph.ingest.reading.answers import answers_to_json
@@ -34,6 +36,22 @@ class Known(NamedTuple):
 def find_known(tx: Transaction, records: Sequence[Record]) -> dict[str, Known]:
     """Return the stored records that have these records' ids."""
     return {id: Known(*rest) for id, *rest in tx.get(store.known([r.id for r in records]))}
+
+
+def match_hypotheses(structure: Structure, records: Sequence[Record]) -> None:
+    """Take "Strike" for "strike", where the network has just one id that it could be."""
+    if typed := {record.hypothesis for record in records} - {None, *structure.ids}:
+        alike = defaultdict(list)
+        for id in structure.ids:
+            alike[_folded(id)].append(id)
+        meant = {name: alike[_folded(name or "")] for name in typed}
+        for record in records:
+            if len(ids := meant.get(record.hypothesis, [])) == 1:
+                respell(record, ids[0])
+
+
+def _folded(name: str) -> str:
+    return "".join(normalize("NFKC", name).casefold().split())
 
 
 def unknown_hypotheses(structure: Structure, records: Sequence[Record]) -> list[str]:

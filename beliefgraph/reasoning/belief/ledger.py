@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 
 from beliefgraph.reasoning.belief import store
 from beliefgraph.reasoning.belief.propagate import update
-from beliefgraph.reasoning.belief.structure import Structure, current_structure
+from beliefgraph.reasoning.belief.structure import Structure, current_structure, forget_structure
 from beliefgraph.reasoning.belief.tally import Bearings, Own, Tally
 from beliefgraph.reasoning.belief.weights import masses, verdict
 from beliefgraph.schema.times import to_micros
-from beliefgraph.schema.transaction import Lookup, Transaction
+from beliefgraph.schema.transaction import ChangedMeanwhileError, Lookup, Transaction
 
 BEARINGS_AT_ONCE = 200_000
 """Hypotheses are counted in groups with about this much evidence, to bound memory."""
@@ -41,7 +41,10 @@ def tally(structure: Structure, bearings: Bearings, at: int) -> Tally:
 
 def read_states(tx: Transaction, structure: Structure, nodes: Iterable[int]) -> dict[int, State]:
     """Return what is stored on these hypotheses."""
-    rows = tx.get(states_lookup(structure, nodes))
+    wanted = states_lookup(structure, nodes)
+    if len(rows := tx.get(wanted)) < len(wanted.parameters["ids"]):
+        forget_structure(structure.name)
+        raise ChangedMeanwhileError
     return {structure.numbers[id]: State(Own(*own), tuple(fused)) for id, own, fused in rows}
 
 

@@ -87,6 +87,11 @@ def last_structure(name: str) -> Structure | None:
     return _kept.get(name)
 
 
+def forget_structure(name: str) -> None:
+    """Have the next use read the structure from the graph."""
+    _kept.pop(name, None)
+
+
 def current_structure(tx: Transaction, name: str) -> Structure:
     """Return the structure as this transaction sees it."""
     kept = _kept.get(name)
