@@ -13,6 +13,7 @@ from beliefgraph.errors import InputError, UnavailableError
 from beliefgraph.schema.migrations import refuse_newer
 
 _LOCK = "MATCH (store:BeliefGraphStore) SET store.writes = store.writes + 1 WITH store"
+_MARKER = "store.writes, store.format, store.restoring, store.links_entities"
 
 
 class ChangedMeanwhileError(Exception):
@@ -72,7 +73,7 @@ class Transaction:
         parts = [f"COLLECT {{ {_numbered(each.query, n)} }}" for n, each in enumerate(lookups)]
         query = f"RETURN [{', '.join(parts)}]"
         if self._needs_lock:
-            query = f"{_LOCK} {query}, store.writes, store.format, store.restoring, store.links_entities"
+            query = f"{_LOCK} {query}, {_MARKER}"
         row = self._execute(query, _parameters(lookups)).single()
         if row is None:
             raise UnavailableError("The store was emptied while in use. Run the command again.")
