@@ -26,6 +26,7 @@ from beliefgraph.schema.database import Database
 from beliefgraph.settings import Settings
 
 if TYPE_CHECKING:
+    from beliefgraph.api.inquiry import Inquiry
     from beliefgraph.api.ontology import Ontologies
     from beliefgraph.api.patterns import Patterns
 
@@ -48,6 +49,13 @@ class BeliefGraph(Operations):
     def close(self) -> None:
         """Close the connection. The private server keeps running."""
         self.db.close()
+
+    @property
+    def inquiry(self) -> "Inquiry":
+        """Question an assessment, teach a network its weights, and put networks together."""
+        from beliefgraph.api.inquiry import Inquiry
+
+        return Inquiry(self.db)
 
     @property
     def ontology(self) -> "Ontologies":

@@ -10,6 +10,8 @@ from beliefgraph.api.cli import (
     beliefs,
     database,
     evidence,
+    inquiry,
+    learning,
     networks,
     ontology,
     patterns,
@@ -23,6 +25,8 @@ from beliefgraph.errors import BeliefGraphError
 app = group()
 for commands in (
     beliefs,
+    inquiry,
+    learning,
     networks,
     evidence,
     reading,

@@ -9,7 +9,16 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi_offline import FastAPIOffline
 
-from beliefgraph.api.http import database, evidence, networks, ontology, patterns, reading, relax
+from beliefgraph.api.http import (
+    database,
+    evidence,
+    inquiry,
+    networks,
+    ontology,
+    patterns,
+    reading,
+    relax,
+)
 from beliefgraph.api.http.worker import Worker
 from beliefgraph.errors import (
     BeliefGraphError,
@@ -29,7 +38,7 @@ _STATUS = {
     ForbiddenError: 403,
 }
 """Anything else that is raised on purpose means that the database or a model is unavailable."""
-_ROUTES = (networks, evidence, reading, ontology, relax, patterns, database)
+_ROUTES = (networks, inquiry, evidence, reading, ontology, relax, patterns, database)
 
 
 def create_app(db: Database) -> FastAPI:

@@ -98,14 +98,14 @@ def classify(
     day_first: bool | None = None,
 ) -> list[Classified]:
     """Return the nearest hypothesis for each record, in order."""
-    checked = _checked(records, None, format, day_first)
+    checked = checked_records(records, None, format, day_first)
     reader = db.read(lambda tx: read_brief(tx, network)).reader()
     return _nearest(reader, checked, db.progress)
 
 
 def _nearest(reader: "Reader", records: Sequence[Record], progress: Progress) -> list[Classified]:
     found = [Classified(id=record.id) for record in records]
-    for numbers, claims in _claim_batches(records, progress):
+    for numbers, claims in claim_batches(records, progress):
         matches = reader.nearest(claims, reader.embed(claims))
         for number, claim, match in zip(numbers, claims, matches, strict=True):
             best = found[number]
@@ -131,7 +131,7 @@ def extract(
     from beliefgraph.language.templates import fill_template, load_template
 
     form = load_template(template) if template else None
-    checked = _checked(records, time, format, day_first)
+    checked = checked_records(records, time, format, day_first)
     extracted = []
     for done, record in enumerate(checked, 1):
         report = record.title, record.text or "", record.time
@@ -183,7 +183,7 @@ def evaluate(
     """
     from beliefgraph.ingest.records.batch import match_hypotheses, unknown_hypotheses
 
-    checked = _checked(records, None, format, day_first)
+    checked = checked_records(records, None, format, day_first)
     brief = db.read(lambda tx: read_brief(tx, network))
     match_hypotheses(brief.structure, checked)
     labels = {
@@ -221,7 +221,7 @@ def _stances(
 ) -> list[tuple[float, float]]:
     """Return the strongest belief and disbelief that each record gives its own hypothesis."""
     readings = [(0.0, 0.0)] * len(records)
-    for numbers, claims in _claim_batches(records, progress):
+    for numbers, claims in claim_batches(records, progress):
         found = reader.read(claims, reader.embed(claims), [records[n].hypothesis for n in numbers])
         for number, bearing in (
             (n, b) for n, bearings in zip(numbers, found, strict=True) for b in bearings
@@ -231,12 +231,13 @@ def _stances(
     return readings
 
 
-def _checked(
+def checked_records(
     records: Objects | Inputs,
     time: datetime | str | None,
     format: str | None,
     day_first: bool | None,
 ) -> list[Record]:
+    """Return the records in files or objects, or raise all their faults together."""
     problems = Problems()
     batches = given_records(records, problems, None, time, format, day_first)
     checked = [record for batch in batches for record in batch]
@@ -244,7 +245,7 @@ def _checked(
     return checked
 
 
-def _claim_batches(
+def claim_batches(
     records: Sequence[Record], progress: Progress
 ) -> Iterator[tuple[list[int], list[Claim]]]:
     """Yield the records' claims in batches, each with the number of its record."""

@@ -35,7 +35,7 @@ def list_sources(db: Database) -> list[Source]:
 
 def rate_source(db: Database, source: str, reliability: float | str | None) -> Rating:
     """Rate a source from 0 to 1, or with an Admiralty letter. F or None makes it unrated."""
-    value, grade = _parse(reliability)
+    value, grade = parse_rating(reliability)
     source = source.strip()
     if not 0 < len(source) <= MAX_ID:
         raise InputError(f"A source's id has 1 to {MAX_ID:,} characters.")
@@ -62,7 +62,8 @@ def rate_source(db: Database, source: str, reliability: float | str | None) -> R
     return db.write(work)
 
 
-def _parse(reliability: float | str | None) -> tuple[float | None, str | None]:
+def parse_rating(reliability: float | str | None) -> tuple[float | None, str | None]:
+    """Return a reliability, or None for unrated, and its Admiralty letter if it has one."""
     if reliability is None:
         return None, None
     text = str(reliability).strip().upper().replace(",", ".")

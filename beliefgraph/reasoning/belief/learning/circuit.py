@@ -143,7 +143,7 @@ class Circuit:
 
 
 class _Hearing(NamedTuple):
-    """What a unit's private links passed, from their indicators' masses before and after scaling."""
+    """What a unit's private links passed, and their indicators' masses, scaled by `totals`."""
 
     tables: Floats
     indicators: Floats
@@ -205,7 +205,7 @@ class Pass:
             return self._down(Signed.of(shares).before(TO_MASSES).times(-total))
 
     def weight_slopes(self, shares: Floats) -> Slopes:
-        """Differentiate a sum of the target's two weights, which still move when its masses can't."""
+        """Differentiate a sum of the target's weights, which still move when its masses cannot."""
         with np.errstate(divide="ignore"):
             seed = Signed.of(np.concatenate([shares, -shares.sum(axis=0, keepdims=True)]))
             return self._down(seed.times(-self._fused[:, self._row]))

@@ -61,9 +61,9 @@ def test_evidence_slopes_match_finite_differences(seed):
         moved = np.repeat(own[..., None], len(circuit.nodes), axis=2)
         moved[side, circuit.nodes, np.arange(len(circuit.nodes))] += STEP
         after = np.array(propagate(circuit.network, *moved)[:2])[:, circuit.target]
-        assert of_weights[side].T == pytest.approx((after - done.weights) / STEP, abs=1e-5)
+        assert pytest.approx((after - done.weights) / STEP, abs=1e-5) == of_weights[side].T
         difference = (np.array(masses(*after)) - done.masses)[:2] / STEP
-        assert of_masses[side].T == pytest.approx(difference, abs=1e-5)
+        assert pytest.approx(difference, abs=1e-5) == of_masses[side].T
 
 
 @pytest.mark.parametrize("seed", range(10))

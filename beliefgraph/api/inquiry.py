@@ -1,0 +1,28 @@
+"""The operations that question, correct and combine networks, as `graph.inquiry`."""
+
+from beliefgraph.api.binding import Operations, method
+from beliefgraph.ingest import supposing
+from beliefgraph.reasoning.belief.inquiry import dissent as dissenting
+from beliefgraph.reasoning.belief.inquiry import flipping, gaps
+from beliefgraph.reasoning.belief.inquiry import metrics as measuring
+from beliefgraph.reasoning.belief.inquiry import paths as routes
+from beliefgraph.reasoning.belief.inquiry import sensitivity as sensitivities
+from beliefgraph.reasoning.belief.learning import fit as fitting
+from beliefgraph.reasoning.belief.learning import override as overriding
+from beliefgraph.reasoning.belief.networks import operations as networks
+
+
+class Inquiry(Operations):
+    """Question an assessment, teach a network its weights, and put networks together."""
+
+    override = method(overriding.override)
+    fit = method(fitting.fit)
+    lock_link = method(networks.lock_link)
+
+    what_if = method(supposing.what_if)
+    sensitivity = method(sensitivities.sensitivity)
+    flip = method(flipping.flip)
+    find_out_next = method(gaps.find_out_next)
+    paths = method(routes.paths)
+    metrics = method(measuring.metrics)
+    dissent = method(dissenting.dissent)

@@ -1,0 +1,1 @@
+"""Questions about an assessment. None of them stores anything."""
