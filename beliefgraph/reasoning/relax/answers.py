@@ -25,14 +25,23 @@ class Answers(NamedTuple):
     """Each with the values that the caller's mark took on it."""
 
 
-def as_subquery(query: Query, edits: Iterable[Edit], branches: Sequence[Branch]) -> str:
+def _columns(query: Query, edits: list[Edit], branch: Branch) -> list[str]:
+    return [alias(item) or query.edited(edits, span_of(item)) for item in branch.result.items]
+
+
+def as_subquery(
+    query: Query, edits: list[Edit], branches: Sequence[Branch], more_columns: str = ""
+) -> str:
     """Return a CALL that gives the rows of an edited query, under the same names."""
-    edits = [*edits, *(edit for branch in branches for edit in branch.totals)]
-    for item in (item for branch in branches for item in branch.result.items):
-        if not alias(item) and item[0].kind != "*":
-            name = quoted(query.edited(edits, span_of(item)))
-            edits.append(Edit(item[-1].end, item[-1].end, f" AS {name}"))
-    return f"CALL () {{ {query.edited(edits, Span(branches[0].span[0], branches[-1].span[1]))} }}"
+    added = []
+    for branch in branches:
+        end = branch.result.span.end
+        for item, name in zip(branch.result.items, _columns(query, edits, branch), strict=True):
+            if not alias(item) and item[0].kind != "*":
+                added.append(Edit(item[-1].end, item[-1].end, f" AS {quoted(name)}"))
+        added += [*branch.totals, Edit(end, end, more_columns)]
+    span = Span(branches[0].span.start, branches[-1].span.end)
+    return f"CALL () {{ {query.edited([*edits, *added], span)} }}"
 
 
 def run(
@@ -52,18 +61,16 @@ def run(
         edits.append(Edit(first.anchor, first.anchor, start.clause))
         given[IDS] = start.ids
     totals = all(branch.result.is_total for branch in query.branches)
-    for branch in query.branches:
-        result, added = branch.result, f", count(*) AS {_MATCHES}" if totals else ""
-        if mark:
-            gathers = result.distinct or result.aggregates
-            added += f", {f'collect(DISTINCT {mark})' if gathers else f'[{mark}]'} AS {MARK}"
-        edits.append(Edit(result.span.end, result.span.end, added))
-    call = as_subquery(query, edits, query.branches)
+    added = f", count(*) AS {_MATCHES}" if totals else ""
+    if mark:
+        gathers = first.result.distinct or first.result.aggregates
+        added += f", {f'collect(DISTINCT {mark})' if gathers else f'[{mark}]'} AS {MARK}"
+    call = as_subquery(query, edits, query.branches, added)
     limit = min(max(rows, COUNTED_ROWS) + 1, prober.limits.rows)
     found = prober.rows(f"{call} RETURN * LIMIT {limit}", **given)
     count = len(found) if len(found) < limit else prober.value(f"{call} RETURN count(*)", **given)
     matches = sum(row[_MATCHES] for row in found) if totals else count
-    order = [alias(i) or query.edited(edits[:-1], span_of(i)) for i in first.result.items]
+    order = _columns(query, edits, first)
     shown = [(_in_order(row, order), row.get(MARK, [])) for row in found[:rows]]
     return Answers(count if matches else 0, matches, shown)
 

@@ -1,4 +1,4 @@
-"""Approximate answers: rules stand in for a property that is lacking, or a value that is too fine."""
+"""Approximate answers: rules stand in for a lacking property, or a value that is too fine."""
 
 import math
 import time
@@ -136,7 +136,7 @@ class Approximator:
         )
 
     def _gaps(self, reading: Reading, missed: int) -> Iterator[_Gap]:
-        """Yield the near misses that lack the property, or hold a concept above the one asked for."""
+        """Yield the near misses that lack the property, or hold a broader concept."""
         comparison, hierarchy = reading.comparison, self.vocabulary.hierarchy
         asked = reading.target.items if comparison.operator == "IN" else [reading.target]
         if not comparison.key or any(each.family in ("null", "list", "other") for each in asked):
@@ -154,7 +154,8 @@ class Approximator:
         start = self.misses.diagnosis.start(self.misses.branch.conditions & ~missed)
         key = f"{HIDDEN}key"
         sample = self.prober.value(
-            f"{self.misses.rows_in_scope([reading.condition], missed, (), start)} WITH DISTINCT {node} "
+            f"{self.misses.rows_in_scope([reading.condition], missed, (), start)} "
+            f"WITH DISTINCT {node} "
             f"WHERE {subject} IS NULL OR toLower(toStringOrNull({subject})) IN ${HIDDEN}above "
             f"WITH {node} LIMIT {SAMPLE_NODES} RETURN collect([{subject}, labels({node}), "
             f"[{key} IN keys({node}) WHERE {definitions.attribute_cypher(f'{node}[{key}]')} "

@@ -43,7 +43,17 @@ def lengthenings(query: Query, hop: Hop) -> Iterator[Fix]:
             edit = Edit(hop.length_at, hop.length_at, text if hop.link.brackets else f"[{text}]")
         reason = "a shorter path" if low < least else "a longer path"
         words = f"{_shown(query, hop)} becomes {_shown(query, hop, edit)} ({reason})"
+        if length and length.quantifier:
+            words = f"{query.source(length.span)} becomes {edit.text} ({reason})"
         yield Fix(stands_for[0], "longer", LONGER + PER_STEP * steps, words, (edit,))
+
+
+def could_help(query: Query, hop: Hop, cause: int) -> bool:
+    """Return whether another length could end a cause. More steps do nothing for one end alone."""
+    conditions = query.each(cause)
+    nodes = {name for c in conditions if c.hop is not hop for name in c.variables}
+    at_least_two = hop.length is not None and hop.length.least > 1
+    return at_least_two or len(nodes) > 1 or any(c.hop not in (None, hop) for c in conditions)
 
 
 def pruning(query: Query, hop: Hop) -> list[Fix]:

@@ -228,9 +228,8 @@ class Misses:
             for reading in self.readings(condition):
                 column = f"{HIDDEN}c{len(columns)}"
                 columns.append(f"[{reading.subject}, {reading.test}]")
-                own.append(
-                    f"CASE WHEN {column}[1] THEN 0 ELSE {self._gap(reading, f'{column}[0]', given)} END"
-                )
+                gap = self._gap(reading, f"{column}[0]", given)
+                own.append(f"CASE WHEN {column}[1] THEN 0 ELSE {gap} END")
                 ties.append(f"{column}[0]{' DESC' if '>' in reading.comparison.operator else ''}")
             gaps.append(_smallest(own))
         names_ = [f"{HIDDEN}c{at}" for at in range(len(columns))]

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from beliefgraph.errors import ForbiddenError, InputError, LimitError, NotFoundError
 from beliefgraph.reasoning.relax.approximate import Approximator
 from beliefgraph.reasoning.relax.causes import Diagnosis, diagnose
-from beliefgraph.reasoning.relax.lattice import Border, union
+from beliefgraph.reasoning.relax.lattice import Border, minimal, union
 from beliefgraph.reasoning.relax.misses import Misses
 from beliefgraph.reasoning.relax.nearness import Vocabulary
 from beliefgraph.reasoning.relax.parse import MAX_CHARACTERS, parse
@@ -67,7 +67,7 @@ def relax_within(
             if diagnosis.succeeds and options.at_least == 1:
                 break
     succeeds = any(diagnosis.succeeds for diagnosis in found)
-    causes = [] if succeeds else _causes(found)
+    causes = [] if succeeds else _causes(query, found)
     result = Relaxation(
         empty=False if succeeds else True if causes else None,
         causes=[_texts(query, cause) for cause in causes],
@@ -116,7 +116,7 @@ def first_cause(
         found = [Diagnosis(branch, Border(branch.conditions, True)) for branch in query.branches]
         for diagnosis in found:
             diagnose(query, prober, diagnosis)
-        return next((_in_words(query.each(cause)) for cause in _causes(found)), None)
+        return next((_in_words(query.each(cause)) for cause in _causes(query, found)), None)
     return None
 
 
@@ -148,10 +148,12 @@ def _named(query: Query, name: str | int) -> Condition:
     raise NotFoundError(f'The query has no condition "{name}". It has:', *listed)
 
 
-def _causes(found: Sequence[Diagnosis]) -> list[int]:
+def _causes(query: Query, found: Sequence[Diagnosis]) -> list[int]:
     """Return the causes, smallest first. A UNION is empty when each of its sides is."""
     joined = map(union, islice(product(*(each.causes for each in found)), MAX_CAUSES))
-    return sorted(joined, key=lambda cause: (cause.bit_count(), cause))
+    # A type brings its hop with it. Where the hop alone is enough to fail, the type is no cause.
+    closed = {query.closed(cause): cause for cause in joined}
+    return sorted((closed[each] for each in minimal(closed)), key=lambda c: (c.bit_count(), c))
 
 
 def _succeeding(query: Query, found: Sequence[Diagnosis]) -> list[int]:

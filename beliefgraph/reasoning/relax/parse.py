@@ -54,7 +54,7 @@ def parse(text: str, parameters: Mapping[str, Any]) -> Query:
         query.branches.append(reader.read())
     if len(query.conditions) > MAX_CONDITIONS:
         raise LimitError(
-            f"The query has {len(query.conditions)} conditions. At most {MAX_CONDITIONS} are relaxed."
+            f"The query has {len(query.conditions)} conditions. The limit is {MAX_CONDITIONS}."
         )
     return query
 

@@ -92,9 +92,7 @@ class _PathReader:
         for at, following in zip(stops, [*stops[1:], None], strict=True):
             if at not in nodes:
                 path, *where = sections(tokens[at].inside, {"WHERE"})
-                self.read(path, False)
-                for each in where:
-                    self.read_where(self.place, each)
+                self._group(path, where, _length(None, tokens[min(at + 1, len(tokens) - 1)]))
                 continue
             self._contents(tokens[at], nodes[at])
             if following in nodes and has(arrow := tokens[at + 1 : following], "-"):
@@ -102,6 +100,18 @@ class _PathReader:
                 hop.path = name
                 stops_at = ((hop.right, following == stops[-1]), (hop.left, at == stops[0]))
                 hop.loose_ends = tuple(node for node, is_last in stops_at if is_last)
+
+    def _group(self, path: Tokens, where: list[Tokens], repeats: Length | None) -> None:
+        conditions, hops = len(self.query.conditions), len(self.query.hops)
+        self.read(path, False)
+        for each in where:
+            self.read_where(self.place, each)
+        if repeats:
+            # Outside the group its variables are lists, on which its tests mean nothing.
+            for condition in self.query.conditions[conditions:]:
+                condition.test, condition.comparisons = None, ()
+            for hop in self.query.hops[hops:]:
+                hop.length = repeats
 
     def _element(self, token: Token) -> Element:
         inside = token.inside

@@ -18,7 +18,7 @@ ChangeKind = Literal[
 
 
 class Options(BaseModel):
-    """How to relax a query. A condition is named by its text, a unique part of it, or its number."""
+    """How to relax a query. A condition is named by its text, a part of it, or its number."""
 
     model_config = ConfigDict(extra="forbid")
 

@@ -179,9 +179,14 @@ class Suggester:
         arrows = [c for c in parts if c.kind == "direction"]
         variants = [[], [hops.reversing(self.query, c) for c in arrows], types]
         variants.append([*types, *map(dropping, arrows)])
+        variants = [variants[0], *filter(None, variants[1:])]
         rest = self.query.each(others)
-        for longer in hops.lengthenings(self.query, hop):
-            for more in variants:
+        for more in variants:
+            changed = others | union(fix.condition.bit for fix in more)
+            left = (cause for cause in misses.diagnosis.causes if not cause & changed)
+            if not all(hops.could_help(self.query, hop, cause) for cause in left):
+                continue
+            for longer in hops.lengthenings(self.query, hop):
                 settled = [longer, *more]
                 floor = self._distance(settled) + SLIP * len(rest)
                 self._push(floor, partial(self._look_beyond, misses, settled, rest))

@@ -7,6 +7,7 @@ comments, and risk changing the meaning.
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from beliefgraph.errors import InputError, LimitError
@@ -94,7 +95,7 @@ def span_of(tokens: Tokens) -> Span:
 def split(tokens: Tokens, separators: Collection[str]) -> list[Tokens]:
     """Return the runs of tokens between separators."""
     cuts = [-1, *(at for at, token in enumerate(tokens) if token.kind in separators), len(tokens)]
-    return [tokens[a + 1 : b] for a, b in zip(cuts, cuts[1:], strict=False)]
+    return [tokens[a + 1 : b] for a, b in pairwise(cuts)]
 
 
 def sections(tokens: Tokens, openers: Collection[str]) -> list[Tokens]:
