@@ -4,7 +4,7 @@ Usage: python -m benchmarks.ontology_speed ONTOLOGIES_FOLDER [import|million|edi
 
 It empties the private database, so give it a BELIEFGRAPH_HOME of its own. Times are CPU seconds
 of the client, its children and the server together. RDFLIB_NEO4J_PYTHON names an interpreter that
-has rdflib-neo4j, which pins an older driver.
+has rdflib-neo4j.
 """
 
 import os
@@ -101,8 +101,8 @@ def imports(graph: BeliefGraph, file: Path, runs: int) -> None:
     ours, theirs = [], []
     for _ in range(runs):
         empty(graph)
-        theirs.append(command(graph, *peer, PASSWORD=graph.db.server.password))
         ours.append(command(graph, *OURS, "import", file, "--name", "timed"))
+        theirs.append(command(graph, *peer, PASSWORD=graph.db.server.password))
     report(f"import {file.name}", "rdflib-neo4j", ours, theirs)
 
 
@@ -134,12 +134,13 @@ def edits(graph: BeliefGraph, files: list[Path], rounds: int = 40) -> None:
 def reasoning(graph: BeliefGraph, file: Path, scratch: Path, runs: int) -> None:
     graph.ontology.import_file(file, "reasoned")
     graph.ontology.export_file("reasoned", xml := scratch / "reasoned.owl", force=True)
-    graph.ontology.reason("reasoned")
-    ours, theirs = [], []
+    ours, called, theirs = [], [], []
     for _ in range(runs):
         theirs.append(command(graph, sys.executable, "-c", OWLREADY, xml))
         ours.append(command(graph, *OURS, "reason", "reasoned", "--again"))
-    report(f"reason {file.name}", "owlready2", ours, theirs)
+        called.append(seconds(graph, lambda: graph.ontology.reason("reasoned", again=True)))
+    report(f"reason {file.name}, as a command", "owlready2", ours, theirs)
+    report(f"reason {file.name}, from a running Python", "owlready2", called, theirs)
     graph.ontology.drop("reasoned")
 
 

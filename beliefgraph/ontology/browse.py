@@ -61,6 +61,7 @@ class Distance(BaseModel):
 
     path: list[Named] = Field(description="Up to the shared ancestor and down; empty if none")
     meeting: Named | None
+    written: str | None = Field(examples=["Truck bomb < Explosive > Grenade"])
     steps: int | None
     wu_palmer: float
     lin: float
@@ -194,6 +195,7 @@ def distance(db: Database, first: str, second: str, ontologies: Sequence[str] = 
     return Distance(
         path=[Named(iri=iri, label=hierarchy.label(iri)) for iri in hierarchy.path(*ends) or ()],
         meeting=Named(iri=top, label=hierarchy.label(top)) if top else None,
+        written=hierarchy.written_path(*ends) if top else None,
         steps=int(steps) if math.isfinite(steps) else None,
         wu_palmer=hierarchy.distance(*ends, "wu-palmer"),
         lin=hierarchy.distance(*ends, "lin"),

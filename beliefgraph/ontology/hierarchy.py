@@ -124,6 +124,12 @@ class Hierarchy:
             return None
         return [*self._descent(top, first)[::-1], *self._descent(top, second)[1:]]
 
+    def written_path(self, first: str, second: str) -> str:
+        """Return the path between related concepts as "Truck bomb < Explosive > Grenade"."""
+        way = self.path(first, second) or [first]
+        top, labels = way.index(self.meeting(first, second) or first), list(map(self.label, way))
+        return " > ".join([" < ".join(labels[: top + 1]), *labels[top + 1 :]])
+
     def distance(self, first: str, second: str, measure: Measure = "wu-palmer") -> float:
         """Return the steps on the shortest path, or 1 less the likeness of Wu-Palmer or of Lin.
 

@@ -102,6 +102,11 @@ def hypothesis_concepts(tx: Transaction, fiction_only: bool) -> list[tuple[str, 
     return [(row[0], row[1], row[2]) for row in rows]
 
 
+def is_fiction(tx: Transaction, network: str) -> bool:
+    """Say whether a network may use the ontologies that come with fiction."""
+    return bool(tx.value("MATCH (n:Network {name: $name}) RETURN n.fiction", name=network))
+
+
 def read_again(tx: Transaction, hypotheses: dict[str, list[str]]) -> None:
     """Have stored text routed again to some hypotheses, given by network."""
     tx.queue(

@@ -157,6 +157,7 @@ def _show_quotation(q: "Quotation") -> None:
         f"{'undated, arrived ' if q.undated else ''}{q.time:%Y-%m-%d}",
         f"{' and '.join(sides) or 'no side on'} {q.hypothesis}",
         *([f'hedged by "{q.hedge}"'] if q.hedge else []),
+        *([f"by the concept {q.path}"] if q.path else []),
         *([f"corrected by {q.corrected_by}"] if q.corrected_by else []),
     ]
     _wrapped(f"{', '.join(facts)} [{q.id}]. {q.note or ''}", 8)

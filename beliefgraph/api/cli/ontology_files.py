@@ -203,9 +203,7 @@ def distance(
         if not found.meeting or found.steps is None:
             say("They have no shared ancestor.")
             return
-        top = found.path.index(found.meeting)
-        labels = [term.label for term in found.path]
-        say(" > ".join([" < ".join(labels[: top + 1]), *labels[top + 1 :]]))
+        say(found.written)
         say(
             f"{counted(found.steps, 'step')}. Distance by Wu-Palmer {found.wu_palmer:.3f}, by Lin {found.lin:.3f}."
         )

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 
 from beliefgraph.ingest.reading import store
 from beliefgraph.language.hedges import DEFAULT_HEDGES, Hedges
+from beliefgraph.ontology.concepts import stamp
 from beliefgraph.reasoning.belief.networks.spans import period_bounds
 from beliefgraph.reasoning.belief.structure import Structure, current_structure
 from beliefgraph.reasoning.classify.topics import Topic
@@ -19,6 +20,7 @@ from beliefgraph.schema.database import Database
 from beliefgraph.schema.transaction import Transaction
 
 if TYPE_CHECKING:
+    from beliefgraph.ontology.routing import Guide
     from beliefgraph.reasoning.classify.reader import Reader
 
 READERS_KEPT = 16
@@ -43,11 +45,12 @@ class Brief(NamedTuple):
     settings: ReaderSettings
     topics: tuple[Topic, ...]
     background: tuple[str, ...]
+    guide: "Guide | None"
 
     def reader(self) -> "Reader":
         """Return the reader, loading its models on first use."""
         hedges = tuple(self.settings.hedges.items())
-        return _reader(self.topics, self.background, self.settings.model, hedges)
+        return _reader(self.topics, self.background, self.settings.model, hedges, self.guide)
 
 
 @lru_cache(READERS_KEPT)
@@ -56,10 +59,14 @@ def _reader(
     background: tuple[str, ...],
     model: str,
     hedges: tuple[tuple[str, float], ...],
+    guide: "Guide | None",
 ) -> "Reader":
     from beliefgraph.reasoning.classify.reader import Reader
 
-    return Reader(topics, model=model, hedges=dict(hedges), background=background)
+    distances = [guide] if guide else []
+    return Reader(
+        topics, model=model, hedges=dict(hedges), background=background, distances=distances
+    )
 
 
 def read_brief(tx: Transaction, network: str) -> Brief:
@@ -68,19 +75,28 @@ def read_brief(tx: Transaction, network: str) -> Brief:
     taught: defaultdict[tuple[str | None, str], tuple[str, ...]] = defaultdict(tuple)
     for hypothesis, stance, text in store.lessons(tx, network):
         taught[hypothesis, stance] += (text,)
+    tx.prefetch(store.reader_settings(), stamp())
+    settings = stored_settings(tx)
+    guide = _guide(tx, structure) if tx.get(stamp())[0] else None
     topics = tuple(
         Topic(
             h["id"],
             h["statement"],
             examples=(*(h["examples"] or ()), *taught[h["id"], "for"]),
             examples_against=taught[h["id"], "against"],
-            related=taught[h["id"], "neither"],
+            related=(*taught[h["id"], "neither"], *(guide.descriptions(at) if guide else ())),
             counter_examples=taught[h["id"], "unrelated"],
             period=h["period"] and period_bounds(h["period"]),
         )
-        for h in structure.hypotheses
+        for at, h in enumerate(structure.hypotheses)
     )
-    return Brief(structure, stored_settings(tx), topics, taught[None, "unrelated"])
+    return Brief(structure, settings, topics, taught[None, "unrelated"], guide)
+
+
+def _guide(tx: Transaction, structure: Structure) -> "Guide | None":
+    from beliefgraph.ontology.routing import guide_for
+
+    return guide_for(tx, structure.name, [h["concepts"] or () for h in structure.hypotheses])
 
 
 def stored_settings(tx: Transaction) -> ReaderSettings:

@@ -1,7 +1,7 @@
 """Routes stored sentences to hypotheses. Models run between transactions, never inside one."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -82,11 +82,19 @@ def _read(brief: Brief, waiting: list[dict[str, Any]]) -> list[_Reading]:
             [waiting[at]["named"] for at in live],
             considered,
         )
-        bearings = dict(zip(live, found, strict=True))
+        bearings = {
+            at: [_with_path(brief, claims[at], bearing) for bearing in some]
+            for at, some in zip(live, found, strict=True)
+        }
         readings += [
             _Reading(waiting[at], considered, bearings.get(at, []), made.get(at)) for at in rows
         ]
     return readings
+
+
+def _with_path(brief: Brief, claim: Claim, bearing: Bearing) -> Bearing:
+    number = brief.structure.numbers[bearing.hypothesis]
+    return replace(bearing, path=brief.guide.path(claim, number)) if brief.guide else bearing
 
 
 def _claim(evidence: dict[str, Any]) -> Claim:

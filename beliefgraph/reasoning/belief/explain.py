@@ -45,6 +45,7 @@ class Quotation(BaseModel):
     model: str | None = None
     corrected_by: str | None = None
     note: str | None = None
+    path: str | None = Field(None, description="From a concept that it names to the hypothesis's")
 
 
 class OriginEffect(BaseModel):

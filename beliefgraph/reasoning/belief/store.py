@@ -180,7 +180,7 @@ def quotations(
             WHERE h.id = pair[1] AND h.network = $network
             OPTIONAL MATCH (e)-[:FROM]->(s:Source)
             OPTIONAL MATCH (e)-[q:QUOTES]->(r:Report)
-            RETURN b {.distance, .hedge, .model, .note, .yields_to, .corrected_by,
+            RETURN b {.distance, .hedge, .model, .note, .path, .yields_to, .corrected_by,
                 text: toStringOrNull(e.text), undated: e.undated, source: s.id,
                 report: r.id, title: coalesce(r.title, e.title), start: q.start, end: q.end}
         }), {})""",

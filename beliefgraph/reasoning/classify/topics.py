@@ -48,3 +48,5 @@ class Bearing:
     """How unsure the reading is, from 0 to 1."""
     note: str | None = None
     """Why the claim counts for less than it seems to, in words for the analyst."""
+    path: str | None = None
+    """The way through an ontology from a concept that the claim names to the hypothesis's."""
