@@ -6,6 +6,7 @@ Usage: python -m benchmarks.reading_fit DATA_FOLDER
 import json
 import sys
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -16,6 +17,8 @@ from benchmarks.reading_data import STANCE_SETS, reports, stance_rows
 
 # What one row of each set counts for, so that the largest does not decide for all kinds of text.
 ROW_WEIGHTS = {"climate": 0.6, "health": 1.0, "commitment": 1.5, "incidents": 4.0}
+# How free the weights of the three states are beside those of the cues, by cross-validation.
+STATE_SCALES = (0.1, 0.03, 0.05)
 
 
 def labelled_pairs(folder: Path, name: str) -> tuple[list[stance.Pair], list[int]]:
@@ -32,10 +35,19 @@ def labelled_pairs(folder: Path, name: str) -> tuple[list[stance.Pair], list[int
     return pairs, labels
 
 
-def fit(cues: list[stance.Cues], labels: list[int], weights: list[float]) -> dict[str, list[float]]:
-    table = np.array([list(row.values()) for row in cues], float)
-    model = LogisticRegression(fit_intercept=False, max_iter=2000).fit(table, labels, weights)
-    return dict(zip(cues[0], model.coef_.T.round(3).tolist(), strict=True))
+def fit(pairs: list[stance.Pair], labels: list[int], weights: list[float]) -> dict[str, Any]:
+    cues, rows = zip(*stance.examine(pairs), strict=True)
+    table, states = np.array([list(row.values()) for row in cues], float), np.array(rows, float)
+    middle, scale = states.mean(0), np.repeat(STATE_SCALES, states.shape[1] // 3) / states.std(0)
+    model = LogisticRegression(C=0.2, max_iter=1000)
+    model.fit(np.hstack([table, (states - middle) * scale]), labels, weights)
+    by_cue = dict(zip(cues[0], model.coef_.T, strict=False))
+    by_state = (model.coef_[:, table.shape[1] :] * scale).round(5)
+    by_cue["constant"] = by_cue["constant"] + model.intercept_ - by_state @ middle
+    return {
+        "cues": {cue: row.round(3).tolist() for cue, row in by_cue.items()},
+        "states": by_state.tolist(),
+    }
 
 
 def main(folder: Path) -> None:
@@ -45,10 +57,7 @@ def main(folder: Path) -> None:
         pairs += found
         labels += known
         weights += [ROW_WEIGHTS[name]] * len(found)
-    first = stance.first_look(pairs)
-    both = [a | b for a, b in zip(first, stance.second_look(pairs), strict=True)]
-    looks = {"first": fit(first, labels, weights), "second": fit(both, labels, weights)}
-    text = json.dumps(looks).replace("], ", "],\n  ").replace("}, ", "},\n ")
+    text = json.dumps(fit(pairs, labels, weights)).replace("], ", "],\n").replace("}, ", "},\n")
     Path(stance.__file__).with_suffix(".json").write_text(text + "\n", encoding="utf-8")
 
 

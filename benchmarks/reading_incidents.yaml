@@ -23,6 +23,9 @@ tune:
       - Are dock workers at Port Averly on strike?
       - If dock workers at Port Averly strike, exports will suffer.
       - Port Averly employs about 900 dock workers.
+      - The dockers' union was formed after the war.
+      - Dock workers at Port Averly earn less than those inland.
+      - The port installed two new cranes.
       - Reporters asked whether the dockers were on strike.
       - The union declined to say whether a strike had begun.
       - Dock workers at Port Averly will vote next week on whether to strike.
@@ -44,6 +47,8 @@ tune:
       - Delays to shipments at Port Averly are unlikely.
     neither:
       - Port Averly handled two million tonnes of cargo last year.
+      - Most shipments through Port Averly are grain and timber.
+      - Port Averly has a new customs office.
       - Will shipments through Port Averly be late?
       - Shipments would be late if the channel were closed.
     elsewhere:
@@ -61,6 +66,8 @@ tune:
       - It is not true that the Karsk Liberation Front bombed the Dorna pipeline.
     neither:
       - The Dorna pipeline carries crude oil to the coast.
+      - The Dorna pipeline is 400 kilometres long.
+      - The Karsk Liberation Front held a congress in the mountains.
       - Police are investigating whether the Karsk Liberation Front bombed the pipeline.
       - The Karsk Liberation Front was founded by former miners.
       - The Karsk Liberation Front threatened to bomb the Dorna pipeline.
@@ -82,6 +89,9 @@ tune:
       - Cholera is caused by a bacterium found in dirty water.
       - Unless the wells are chlorinated, cholera could spread in Lindau Province.
       - Lindau Province has four hospitals.
+      - Cholera can be treated with oral salts.
+      - The governor of Lindau Province opened a road.
+      - A cholera vaccine is made in two doses.
     elsewhere:
       - Cholera is spreading in Yemen.
       - Measles is spreading in Lindau Province.
@@ -99,6 +109,8 @@ tune:
       - I don't think Norvane Bank was hacked.
     neither:
       - Norvane Bank opened a branch in the old town.
+      - Norvane Bank keeps its customer data in two centres.
+      - Norvane Bank has hired a new head of security.
       - Norvane Bank would neither confirm nor deny a breach.
       - In the event of a data breach, Norvane Bank must tell the regulator.
       - It is unclear whether Norvane Bank has been breached.
@@ -116,6 +128,8 @@ tune:
       - Monitors saw no unusual military activity along the border.
     neither:
       - The Ostrel border runs for 300 kilometres through forest.
+      - Traders cross the Ostrel border with fruit and cloth.
+      - The troops were issued new boots.
       - Should troops mass on the Ostrel border, the council will meet.
     elsewhere:
       - Troops are massing on the Syrian border.
@@ -130,6 +144,9 @@ tune:
       - The mayor said reports of flooding were untrue.
     neither:
       - Millbrook lies on the east bank of the Tarn.
+      - Anglers fish the Tarn for trout.
+      - Millbrook's flood insurance scheme has a new manager.
+      - The Tarn river rises in the northern hills.
       - Has the Tarn flooded Millbrook?
     elsewhere:
       - The Danube has flooded Passau.
@@ -144,6 +161,8 @@ tune:
       - Helena Voss vowed to stay on until the election.
     neither:
       - Helena Voss visited a school on Tuesday.
+      - Minister Helena Voss trained as a lawyer.
+      - Voss presented the transport budget.
       - The opposition demanded that Helena Voss resign.
       - Many voters hope that Helena Voss will resign.
     elsewhere:
@@ -158,6 +177,8 @@ tune:
       - Filling stations are well stocked and there are no queues.
     neither:
       - Calder has twelve petrol stations.
+      - Calder gets its fuel by rail.
+      - The fuel depot in Calder was repainted.
       - The council discussed what it would do if fuel ran short.
     elsewhere:
       - There is a fuel shortage in Lagos.
@@ -173,8 +194,48 @@ tune:
       - Engineers restarted the Brenn power station this morning.
     neither:
       - The Brenn power station was designed by a Swiss firm.
+      - The Brenn power station has two cooling towers.
+      - Brenn power station is owned by a pension fund.
     elsewhere:
       - The Halden power station is not operating.
+  The airport is closed.:
+    for:
+      - All flights have been grounded and the terminal is locked.
+      - Authorities shut the airport after the storm.
+      - The runway is out of use until further notice.
+    against:
+      - Planes are landing and taking off as normal.
+      - The airport's manager said that it has not closed.
+    neither:
+      - The airport is ten miles from the city.
+      - A new cafe is planned for the airport.
+      - The airport has one runway.
+    elsewhere:
+      - The railway station is closed.
+  The attackers gained access through a phishing email.:
+    for:
+      - An employee opened a malicious attachment, which gave the intruders their foothold.
+      - The intrusion began with a fake invoice sent to the finance team's inbox.
+    against:
+      - Forensic analysts found that no phishing message was involved.
+      - The attackers got in through an unpatched VPN server, not by email.
+    neither:
+      - Phishing emails often imitate banks.
+      - The attackers have not been identified.
+      - Staff receive training on phishing every year.
+  Food prices are rising in Tessaly.:
+    for:
+      - Bread costs twice what it did in January.
+      - Shoppers in Tessaly complain that rice and oil get dearer every week.
+    against:
+      - The price of staples fell for a third month.
+      - Food prices in Tessaly are stable.
+    neither:
+      - Tessaly imports most of its food.
+      - The statistics office publishes food prices on Fridays.
+    elsewhere:
+      - Rents are rising in Tessaly.
+      - Food prices are rising in Egypt.
 check:
   Nurses at Saint Orrin Hospital are on strike.:
     for:

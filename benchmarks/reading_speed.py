@@ -70,7 +70,7 @@ def main(folder: Path) -> None:
         plain,
         f"Mean cosine to float32 {(vectors * exact).sum(1).mean():.4f}",
     )
-    logits, ours = timed(lambda: entail(pairs))
+    logits, ours = timed(lambda: entail(pairs)[:, :3])
     exact, plain = timed(lambda: judge_plainly(pairs))
     show(
         "entailment",

@@ -10,21 +10,12 @@ from typing import Any
 import torch
 
 
-def fits(config: Any) -> bool:
-    """Whether a model's configuration is that of DeBERTa-v3, which `Classifier` assumes."""
-    return bool(
-        config.model_type == "deberta-v2"
-        and getattr(config, "share_att_key", False)
-        and config.relative_attention
-        and getattr(config, "position_buckets", 0) > 0
-        and sorted(config.pos_att_type) == ["c2p", "p2c"]
-        and not getattr(config, "conv_kernel_size", 0)
-        and not config.type_vocab_size
-    )
-
-
 class Classifier:
-    """The logits of a `DebertaV2ForSequenceClassification`, for one unpadded text."""
+    """A DeBERTa-v3 sequence classifier, for one unpadded pair of texts.
+
+    Its output is one row: the logits, the state that they are read from, and the mean states of
+    the second text and of the first, two layers from the end.
+    """
 
     @torch.no_grad()
     def __init__(self, model: Any, max_tokens: int) -> None:
@@ -53,8 +44,11 @@ class Classifier:
         by_query = (buckets - low).expand(self._heads, -1, -1)
         by_key = by_query.transpose(1, 2)
         states = model.deberta.embeddings(input_ids=given["input_ids"])
+        second = given["token_type_ids"].float()
         layers = model.deberta.encoder.layer
         for layer, (position_keys, position_queries) in zip(layers, self._positions, strict=True):
+            if layer is layers[-2]:
+                means = [part @ states[0] / part.sum() for part in (second, 1 - second)]
             attention, last = layer.attention.self, layer is layers[-1]
             key = self._split(attention.key_proj(states))
             value = self._split(attention.value_proj(states))
@@ -70,5 +64,4 @@ class Classifier:
             mixed = mixed.transpose(0, 1).reshape(1, -1, self._heads * self._width)
             states = layer.attention.output(mixed, states)
             states = layer.output(layer.intermediate(states), states)
-        logits: torch.Tensor = model.classifier(model.pooler(states))
-        return logits
+        return torch.cat([model.classifier(model.pooler(states)), states[0], *means], dim=1)

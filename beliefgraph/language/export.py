@@ -33,6 +33,11 @@ MIN_VOCABULARY = 5000
 # The largest error of the integer model, relative to the output's size, that is accepted.
 MAX_ERROR = 0.2
 
+_MODEL_CLASSES = {
+    "entailment": "AutoModelForSequenceClassification",
+    "question-answering": "AutoModelForQuestionAnswering",
+}
+
 # Varied text, all of it fiction, from which each channel's range is taken.
 SAMPLES = (
     ("Crane operators walked out at dawn.", "Dock workers are on strike."),
@@ -69,8 +74,9 @@ class _Traced(torch.nn.Module):
 def export(name: str, task: str, folder: Path) -> None:
     """Write model.onnx, tokenizer.json and about.json into `folder`."""
     model, tokenizer, forward, about = (_embedding if task == "embedding" else _head)(name, task)
-    paired = task in ("sequence-classification", "question-answering")
-    encoded = [tokenizer(*pair) if paired else tokenizer(pair[0]) for pair in SAMPLES]
+    paired = task in ("entailment", "question-answering")
+    asked = {"return_token_type_ids": True} if task == "entailment" else {}
+    encoded = [tokenizer(*pair[: 1 + paired], **asked) for pair in SAMPLES]
     names = [key for key in ("input_ids", "token_type_ids") if key in encoded[0]]
     feeds = [{key: np.array([one[key]], np.int64) for key in names} for one in encoded]
     path = folder / "model.onnx"
@@ -101,21 +107,18 @@ def _embedding(name: str, task: str) -> tuple[Any, Any, Forward, dict[str, Any]]
 
 
 def _head(name: str, task: str) -> tuple[Any, Any, Forward, dict[str, Any]]:
-    kind = getattr(transformers, "AutoModelFor" + task.title().replace("-", ""))
+    kind = getattr(transformers, _MODEL_CLASSES[task])
     model = kind.from_pretrained(name).float()
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
 
     def forward(given: dict[str, torch.Tensor]) -> torch.Tensor:
         output = model(**given)
-        if task == "question-answering":
-            return torch.stack([output.start_logits, output.end_logits], dim=-1)
-        logits: torch.Tensor = output.logits
-        return logits
+        return torch.stack([output.start_logits, output.end_logits], dim=-1)
 
     labels = [label for _, label in sorted(model.config.id2label.items())]
     limit = min(tokenizer.model_max_length, MAX_TOKENS)
     about = {"labels": labels, "prompt": "", "max_tokens": limit}
-    if task == "sequence-classification" and deberta.fits(model.config):
+    if task == "entailment":
         return model, tokenizer, deberta.Classifier(model, limit), about
     return model, tokenizer, forward, about
 

@@ -70,6 +70,7 @@ _BEFORE_THE_MONTH = re.compile(
     re.IGNORECASE,
 )
 _ABILITY = re.compile(r"\s+(?:not|hardly|barely|only|see|hear|feel|tell|smell|remember)\b")
+_MANNER_OF_SPEAKING = re.compile(r"(?:\s+\w+){0,2}?\s+(?:say|said|think|thought|believe|imagine)")
 _MODALS = ("may", "might", "could")
 # By a phrase's shape, the words that leave the sentence whole and take the doubt out of it.
 _CERTAIN = (
@@ -119,7 +120,7 @@ class Hedges:
         for found in self._pattern.finditer(text):
             phrase, chance = self._table[(found.lastindex or 1) - 1]
             start, end = found.span()
-            before, after = text[max(0, start - 20) : start], text[end : end + 20].lower()
+            before, after = text[max(0, start - 20) : start], text[end : end + 30].lower()
             if _COMPARED.search(before) or _is_other_word(found[0], before, after, text):
                 continue
             certain = _certain(phrase, after)
@@ -130,9 +131,11 @@ class Hedges:
 
 
 def _is_other_word(word: str, before: str, after: str, text: str) -> bool:
-    """Tell the hedge from the month or name May, and from the ability of "could see"."""
-    if word.lower() == "could":
-        return bool(_ABILITY.match(after))
+    """Tell the hedge from the month or name May, and from "could see" and "you might say"."""
+    if word.lower() == "could" and _ABILITY.match(after):
+        return True
+    if word.lower() in _MODALS and _MANNER_OF_SPEAKING.match(after):
+        return True
     if word.lower() != "may" or word == "may":
         return False
     dated = _BEFORE_THE_MONTH.search(before) or after.lstrip()[:1].isdigit()

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from tokenizers import Encoding
 
 Floats = NDArray[np.float32]
-Task = Literal["embedding", "sequence-classification", "token-classification", "question-answering"]
+Task = Literal["embedding", "entailment", "question-answering"]
 
 # Part of each export's folder name: raise it when an export would come out differently.
 EXPORT_FORMAT = 2
@@ -68,9 +68,8 @@ class Model:
     def run(self, encodings: Sequence["Encoding"]) -> list[Floats]:
         """Return the output for each of `self.tokenizer`'s encodings.
 
-        That is a vector for "embedding", a logit for each label for "sequence-classification",
-        tokens by labels for "token-classification", and tokens by (start, end) for
-        "question-answering".
+        That is a vector for "embedding", the row of `deberta.Classifier` for "entailment", and
+        tokens by (start, end) logits for "question-answering".
         """
         if len(encodings) < 2 or _threads() == 1:
             return [self._run_one(encoding) for encoding in encodings]

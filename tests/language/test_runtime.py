@@ -42,8 +42,8 @@ def test_the_exported_entailment_model_answers_as_the_original():
     tokenizer = AutoTokenizer.from_pretrained(ENTAILMENT_MODEL)
     with torch.no_grad():
         exact = [original(**tokenizer(*p, return_tensors="pt")).logits[0, [0, 2, 1]] for p in pairs]
-    assert entail(pairs).argmax(1).tolist() == [0, 1, 2]
-    assert entail(pairs) == pytest.approx(np.array(exact), abs=0.8)
+    assert entail(pairs)[:, :3].argmax(1).tolist() == [0, 1, 2]
+    assert entail(pairs)[:, :3] == pytest.approx(np.array(exact), abs=0.8)
 
 
 def test_an_exported_model_runs_without_pytorch():

@@ -58,10 +58,13 @@ _IMAGINED = _any(
     r"|imagined?|assumed?|suspect|feel|felt)"
 )
 _ASKED = re.compile(r"(?:(?!, but |[;.!:] )[^?])*\?", re.IGNORECASE)
+# Speech that is written down often loses its question marks.
+_INVERTED = re.compile(r"(?:^|[,:] )(?:\w+ )?(?:do|does|did)(?:n't)? (?:you|they|we|s?he) \w", re.I)
 _MODAL = _any("will|would|could|might|may")
 _TAG_QUESTION = re.compile(r",\s*(?:\w+n't|do|does|did|is|are|was|can|would) \w+\?\W*$", re.I)
 _WHETHER = _any(
-    r"whether(?! or not)|(?:ask|wonder|know|knew|unclear|sure|clear|see|say|check|determin)\w*"
+    r"whether(?! or not)|(?:not|\w+n't)(?: necessarily)? (?:mean|saying|prove)|"
+    r"(?:ask|wonder|know|knew|unclear|sure|clear|see|say|check|determin)\w*"
     r"(?: \w+)? if"
 )
 _UNCONFIRMED = _any(
@@ -135,6 +138,8 @@ class Framing:
     granted: bool
     disbelieved: bool
     imagined: bool
+    predicate: float
+    """The share of the words of the statement's predicate that the sentence has."""
 
     def affirming(self) -> "Framing":
         """Return the framing of what a denial denies."""
@@ -173,6 +178,7 @@ def frame(text: str, statement: str, hedges: Hedges) -> Framing:
         granted=bool(granted),
         disbelieved=not granted and bool(_DISBELIEVED.search(lead)),
         imagined=not granted and bool(_IMAGINED.search(lead)),
+        predicate=len(_predicate(statement) & stems(part)) / max(len(_predicate(statement)), 1),
     )
 
 
@@ -209,7 +215,7 @@ def _withheld(text: str, start: int, focus: int, end: int, statement: str) -> st
         found = pattern.search(text[start:end])
         return found is not None and start + found.start() < until and not pattern.search(statement)
 
-    if _ASKED.match(text, focus) and not _TAG_QUESTION.search(text):
+    if (_ASKED.match(text, focus) or has(_INVERTED, focus)) and not _TAG_QUESTION.search(text):
         return "It asks a question."
     if has(_WHETHER, focus) or has(_UNCONFIRMED, end):
         return "It leaves the matter open."

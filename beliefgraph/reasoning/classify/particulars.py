@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import groupby
 
@@ -15,6 +15,8 @@ from beliefgraph.language.tagging import Word, tag_words
 HISTORY = timedelta(days=365)
 # An undated event is taken to lie within this of its report.
 NEWS = timedelta(days=31)
+# A statement of one event is seldom longer than this many words, or has more names than this.
+SHORT, MAX_IMPLIED = 14, 3
 
 _KINDS = BODIES | PLACE_PREFIXES | PLACES | ROLES
 _LINKS = word_set("of the and for de la al el")
@@ -68,6 +70,10 @@ class Agreement:
     """The hypothesis's names that the claim leaves out, with no other in their place."""
     conflict: str | None = None
     """What differs, in words for the analyst."""
+    displaced: bool = False
+    """Whether the claim has none of the hypothesis's names, and has others."""
+    particular: bool = False
+    """Whether the hypothesis is of one named event or state, rather than a general claim."""
     certain: bool = False
     """Whether the conflict is beyond doubt. Two names may mean one thing, or its part."""
 
@@ -129,6 +135,21 @@ def compare(claim: Particulars, statement: Particulars, period: Period | None) -
     """Compare a claim with a hypothesis's statement, and with its period if it names one."""
     if conflict := _other_time(claim, statement, period):
         return Agreement(conflict=conflict, certain=True)
+    return replace(_compare_names(claim, statement), particular=_is_particular(statement))
+
+
+def _is_particular(statement: Particulars) -> bool:
+    text = statement.claim.text
+    named = any(not _is_coded(name) for name in statement.names)
+    return len(text.split()) <= SHORT and (named or bool(_CURRENT.search(text)))
+
+
+def _is_coded(name: Name) -> bool:
+    """Whether a name has digits, as diseases, chemicals and models do. These go by many names."""
+    return any(character.isdigit() for character in name.text)
+
+
+def _compare_names(claim: Particulars, statement: Particulars) -> Agreement:
     if not statement.names:
         return Agreement()
     missing = [name for name in statement.names if not _mentions(claim, name)]
@@ -138,10 +159,13 @@ def compare(claim: Particulars, statement: Particulars, period: Period | None) -
     for certain, rivals in ((True, _same_kind), (False, _same_role)):
         for wanted, other in pairs:
             if rivals(wanted, other) and (certain or not _has_role(claim, statement, wanted)):
-                return Agreement(shared, (), f"It names {other.text}, not {wanted.text}.", certain)
+                return Agreement(
+                    shared, (), f"It names {other.text}, not {wanted.text}.", certain=certain
+                )
     if any(not other.speaks for other in others):
-        return Agreement(shared)
-    return Agreement(shared, tuple(name.text for name in missing))
+        return Agreement(shared, displaced=len(missing) == len(statement.names))
+    implied = tuple(dict.fromkeys(name.text for name in missing if not _is_coded(name)))
+    return Agreement(shared, implied if len(statement.names) <= MAX_IMPLIED else ())
 
 
 def _mentions(text: Particulars, name: Name) -> bool:
@@ -177,8 +201,7 @@ def _same_kind(wanted: Name, other: Name) -> bool:
 
 
 def _same_role(wanted: Name, other: Name) -> bool:
-    # A name with digits is of a disease, a chemical or a model, and these go by many names.
-    coded = any(character.isdigit() for character in wanted.text + other.text)
+    coded = _is_coded(wanted) or _is_coded(other)
     return not coded and wanted.question is not None and wanted.question == other.question
 
 

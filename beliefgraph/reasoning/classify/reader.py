@@ -89,11 +89,18 @@ class Reader:
 
     def nearest(self, claims: Sequence[Claim], vectors: Floats) -> list[Match | None]:
         """Return the hypothesis that each claim is most about, or None for none of the above."""
+        return [next(iter(matches), None) for matches in self.routed(claims, vectors)]
+
+    def routed(
+        self, claims: Sequence[Claim], vectors: Floats, named: Sequence[str | None] | None = None
+    ) -> list[list[Match]]:
+        """Return the hypotheses that `read` would weigh for each claim, nearest first."""
+        places = [self._place(name) for name in named or [None] * len(claims)]
         if not self.topics:
-            return [None] * len(claims)
+            return [[] for _ in claims]
         return [
-            Match(self.topics[routes[0].topic].id, 1 - routes[0].score) if routes else None
-            for chunk in self._route(claims, vectors, [None] * len(claims))
+            [Match(self.topics[route.topic].id, 1 - route.score) for route in routes]
+            for chunk in self._route(claims, vectors, places)
             for _, _, routes in chunk
         ]
 

@@ -1,14 +1,14 @@
 """The chances that a sentence is for a statement, against it, or neither.
 
 The entailment model alone is too shy with long sentences, and calls any two different events a
-contradiction. So its logits are weighed together with plain cues, by a logistic regression that
-benchmarks/reading_fit.py fits. A pair that is still unsure gets a second look from the model.
+contradiction. So its logits and its inner states are weighed together with plain cues, by a
+logistic regression that benchmarks/reading_fit.py fits.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 from math import log1p
 
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from beliefgraph.language import entailment
-from beliefgraph.language.tagging import tag_words
+from beliefgraph.language.runtime import Floats
 from beliefgraph.reasoning.classify.framing import NEGATION, Framing, stems
 from beliefgraph.reasoning.classify.particulars import Agreement
 
@@ -25,8 +25,18 @@ Chances = NDArray[np.float64]
 Cues = dict[str, float]
 
 FOR, AGAINST, NEITHER = range(3)
-# After the first look, a side this likely, or no side likelier than the other figure, is final.
-SURE, HOPELESS = 0.9, 0.15
+# A sentence can be on the subject of a particular event and say nothing of whether it happened,
+# far more often than with a general claim. These cues have a further weight for such statements.
+_DIFFER_WHEN_PARTICULAR = (
+    "entails",
+    "contradicts",
+    "closeness",
+    "predicate shared",
+    "names shared",
+    "names implied",
+    "sentence negated",
+    "contrasted",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,41 +56,16 @@ class Pair:
         return f"{implied}: {self.framing.text}" if implied else self.framing.text
 
 
-def first_look(pairs: Sequence[Pair]) -> list[Cues]:
-    """Return each pair's cues, at the cost of one call of the model."""
-    logits = entailment.entail([(pair.premise, pair.statement) for pair in pairs])
-    return [_plain_cues(pair) | _leanings("", row) for pair, row in zip(pairs, logits, strict=True)]
-
-
-def second_look(pairs: Sequence[Pair]) -> list[Cues]:
-    """Return more cues, from the statement's opposite and from the pair the other way round.
-
-    A true contradiction holds both ways and bears out the opposite. A mere change of subject
-    does neither.
-    """
-    opposite = entailment.entail([(pair.premise, _opposite(pair.statement)) for pair in pairs])
-    reverse = entailment.entail([(pair.statement, pair.premise) for pair in pairs])
-    return [
-        _leanings("opposite ", one) | _leanings("reverse ", other)
-        for one, other in zip(opposite, reverse, strict=True)
-    ]
-
-
-@lru_cache(maxsize=1 << 12)
-def _opposite(statement: str) -> str:
-    words = tag_words(statement)
-    named = words and words[0].tag == "NNP"
-    return "It is not true that " + (statement if named else statement[:1].lower() + statement[1:])
-
-
-def _leanings(view: str, logits: NDArray[np.float32]) -> Cues:
-    chances = softmax(logits)
-    return {
-        f"{view}entails": float(logits[FOR] - logits[NEITHER]) / 4,
-        f"{view}contradicts": float(logits[AGAINST] - logits[NEITHER]) / 4,
-        f"{view}chance entails": float(chances[FOR]),
-        f"{view}chance contradicts": float(chances[AGAINST]),
-    }
+def examine(pairs: Sequence[Pair]) -> Iterator[tuple[Cues, Floats]]:
+    """Yield each pair's cues and the model's states, at the cost of one call of the model."""
+    rows = entailment.entail([(pair.premise, pair.statement) for pair in pairs])
+    for pair, row in zip(pairs, rows, strict=True):
+        cues = _plain_cues(pair)
+        cues["entails"] = float(row[FOR] - row[NEITHER]) / 4
+        cues["contradicts"] = float(row[AGAINST] - row[NEITHER]) / 4
+        for cue in _DIFFER_WHEN_PARTICULAR:
+            cues[f"{cue}, particular"] = cues[cue] * cues["particular"]
+        yield cues, row[NEITHER + 1 :]
 
 
 def _plain_cues(pair: Pair) -> Cues:
@@ -103,27 +88,22 @@ def _plain_cues(pair: Pair) -> Cues:
         "hedged": framing.hedge is not None,
         "names implied": bool(pair.agreement.implied),
         "names shared": pair.agreement.shared,
+        "names displaced": pair.agreement.displaced,
+        "predicate shared": framing.predicate,
+        "particular": pair.agreement.particular,
     }
 
 
 @cache
-def _weights() -> dict[str, dict[str, list[float]]]:
-    text = files(__package__).joinpath("stance.json").read_text(encoding="utf-8")
-    weights: dict[str, dict[str, list[float]]] = json.loads(text)
-    return weights
-
-
-def _weigh(cues: Cues, look: str) -> Chances:
-    logits = sum(cues[cue] * np.array(weights) for cue, weights in _weights()[look].items())
-    chances: Chances = softmax(logits)
-    return chances
+def _weights() -> tuple[dict[str, Chances], Chances]:
+    stored = json.loads(files(__package__).joinpath("stance.json").read_text(encoding="utf-8"))
+    return {cue: np.array(row) for cue, row in stored["cues"].items()}, np.array(stored["states"])
 
 
 def judge(pairs: Sequence[Pair]) -> list[Chances]:
     """Return the chances of for, against and neither for each pair."""
-    cues = first_look(pairs)
-    chances = [_weigh(found, "first") for found in cues]
-    unsure = [at for at, found in enumerate(chances) if HOPELESS < found[:NEITHER].max() < SURE]
-    for at, more in zip(unsure, second_look([pairs[at] for at in unsure]), strict=True):
-        chances[at] = _weigh(cues[at] | more, "second")
-    return chances
+    by_cue, by_state = _weights()
+    return [
+        softmax(by_state @ states + sum(cues[cue] * row for cue, row in by_cue.items()))
+        for cues, states in examine(pairs)
+    ]
