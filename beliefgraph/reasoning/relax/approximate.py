@@ -27,7 +27,7 @@ from beliefgraph.reasoning.relax.results import (
     SiteReply,
 )
 from beliefgraph.reasoning.relax.store import in_background
-from beliefgraph.reasoning.relax.syntax import quoted
+from beliefgraph.reasoning.relax.syntax import Edit, quoted
 
 MAX_MISSED = 3
 """The most conditions that rules stand in for at once."""
@@ -87,7 +87,8 @@ class Approximator:
         query, missed = self.query, union(condition.bit for condition in conditions)
         start = self.misses.diagnosis.start(self.misses.branch.conditions & ~missed)
         defined: list[list[tuple[str, Definition]]] = []
-        edits, cut = [], 0
+        edits: list[Edit] = []
+        cut = 0
         for condition in conditions:
             reading = self.misses.readings(condition)[0]
             ways = [

@@ -158,16 +158,13 @@ class Misses:
     def _find_spreads(self, scope: Scope) -> dict[Reading, float]:
         """Return the standard deviation of each number or time, in a sample of the pattern."""
         query = self.query
-        missed = union(self.diagnosis.causes) or self.branch.conditions
-        conditions = [c for c in query.each(missed) if c.scope == scope]
-        scaled = [r for c in conditions for r in self.readings(c) if r.target.items]
-        scaled = [reading for reading in scaled if reading.target.items[0].scale]
+        conditions = [c for c in query.each(self.branch.conditions) if c.scope == scope]
+        scaled = [r for c in conditions for r in self.readings(c) if _is_scaled(r)]
         frame = query.of_kind("label", "type", "direction")
         broken = union(c for c in self.diagnosis.causes if within(c, frame))
         dropped = (query.of_kind("where", "property") | broken) & self.branch.conditions
-        dropped &= ~union(c.within for c in conditions if not c.within & dropped)
         with suppress(InputError):
-            sample = scaled and self.prober.value(
+            sample = self.prober.value(
                 f"{self.rows_in_scope([r.condition for r in scaled], dropped, (), None)} "
                 f"WITH [{', '.join(values.typed(r.subject) for r in scaled)}] AS {HIDDEN}row "
                 f"LIMIT {SPREAD_ROWS} RETURN collect({HIDDEN}row)"
@@ -176,9 +173,9 @@ class Misses:
         return {}
 
     def _spread(self, reading: Reading) -> float:
-        scales = [item for item in reading.target.items if item.scale]
-        if not scales:
+        if not _is_scaled(reading):
             return 1
+        scales = [item for item in reading.target.items if item.scale]
         usual = 30 * 86_400 if scales[0].scale == "calendar" else abs(scales[0].position or 0)
         return self._spreads(reading.condition.scope).get(reading) or usual or 1
 
@@ -284,6 +281,10 @@ class Misses:
                 known = self.is_known(reading.condition)
                 found[asked] = self.vocabulary.near(asked, dict.fromkeys(among), known)
         return found
+
+
+def _is_scaled(reading: Reading) -> bool:
+    return any(item.scale for item in reading.target.items)
 
 
 def _best(ways: Sequence[Fix | None]) -> Fix | None:

@@ -317,7 +317,7 @@ class Passes:
             self._witnesses[mask | shape.built_in] = dict(zip(single, links, strict=True))
             self.border.succeed(mask | shape.built_in)
         if driver and found.total() < limit:
-            ids = defaultdict(list)
+            ids: dict[int, list[str]] = defaultdict(list)
             for group in groups:
                 ids[group[0] | shape.built_in] += group[3]
             self._settled.append(_Settled(terms, measured | shape.built_in, driver, ids))

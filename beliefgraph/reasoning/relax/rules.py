@@ -37,12 +37,10 @@ class Term(NamedTuple):
     value: Scalar
 
     def holds(self, row: Mapping[str, Any]) -> bool:
-        found = row.get(self.attribute)
+        found: Any = row.get(self.attribute)
         if self.operator == "=":
             return bool(found == self.value)
-        return _is_number(found) and (
-            found <= self.value if self.operator == "<=" else found > self.value
-        )  # type: ignore[operator]
+        return _is_number(found) and (found <= self.value) == (self.operator == "<=")
 
     def __str__(self) -> str:
         return f"{self.attribute} {self.operator} {self.value!r}"

@@ -303,7 +303,7 @@ class Suggester:
         self._accepted.append(plan)
         rows = []
         for values, marks in result.rows:
-            best = max(marks, key=lambda mark: mark.count(True), default=[])
+            best: list[bool] = max(marks, key=lambda mark: mark.count(True), default=[])
             met = [condition for condition, is_met in zip(tested, best, strict=False) if is_met]
             rows.append(Answer(values=values, misses=[c.text for c in changed if c not in met]))
         self.found.append(

@@ -19,7 +19,7 @@ _FAMILIES = {"INTEGER": "number", "FLOAT": "number", "STRING": "text", "BOOLEAN"
 _DURATION = re.compile(r"(-?[\d.]+)([YMWDHS])")
 _DAY = 86_400
 _DATE_UNITS = {"Y": 365.25 * _DAY, "M": 30.44 * _DAY, "W": 7 * _DAY, "D": _DAY}
-_TIME_UNITS = {"H": 3600, "M": 60, "S": 1}
+_TIME_UNITS = {"H": 3600.0, "M": 60, "S": 1}
 
 
 class Value(NamedTuple):
@@ -51,7 +51,8 @@ class Value(NamedTuple):
         if self.family == "number":
             return float(self.plain)
         if self.family == "duration":
-            halves = zip(self.plain.partition("T")[::2], (_DATE_UNITS, _TIME_UNITS), strict=True)
+            days, _, clock = self.plain.partition("T")
+            halves = ((days, _DATE_UNITS), (clock, _TIME_UNITS))
             return sum(
                 float(n) * per[u] for half, per in halves for n, u in _DURATION.findall(half)
             )
