@@ -82,7 +82,7 @@ class BeliefGraph(Operations):
     export_network = method(networks.export_network)
     delete_network = method(removal.delete_network)
     set_hypothesis = method(edits.set_hypothesis)
-    remove_hypothesis = method(networks.remove_hypothesis)
+    remove_hypothesis = method(edits.remove_hypothesis)
     set_link = method(networks.set_link)
     remove_link = method(networks.remove_link)
 

@@ -17,7 +17,7 @@ NETWORK = {"name": "n", "hypotheses": [{"id": "a", "statement": "A."}]}
 
 @pytest.fixture(scope="module")
 def private(tmp_path_factory):
-    home = tmp_path_factory.mktemp("a home with spaces")
+    home = tmp_path_factory.mktemp("home of Zoë")
     with BeliefGraph(Settings(home=home, neo4j_uri=None, heap="512m", page_cache="64m")) as graph:
         yield graph
         graph.stop()

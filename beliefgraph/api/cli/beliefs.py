@@ -91,12 +91,16 @@ def explain(
 def show_assessment(assessment: "Assessment") -> None:
     """Print an assessment, the settled hypotheses first."""
     say(f"{assessment.network}, as of {assessment.as_of:%Y-%m-%d %H:%M} UTC: {assessment.summary}")
-    if assessment.unread:
-        say(f"Not read yet: {assessment.unread:,}. Run `beliefgraph read {assessment.network}`.")
+    _show_unread(assessment)
     order = ("supported", "contested", "refuted", "unknown")
     for each in sorted(assessment.hypotheses, key=lambda h: (order.index(h.verdict), -h.belief)):
         say("")
         _show_hypothesis(each)
+
+
+def _show_unread(result: "Assessment | Explanation") -> None:
+    if result.unread:
+        say(f"Not read yet: {result.unread:,}. Run `beliefgraph read {result.network}`.")
 
 
 def _show_hypothesis(h: "HypothesisAssessment") -> None:
@@ -112,6 +116,7 @@ def _show_hypothesis(h: "HypothesisAssessment") -> None:
 def show_explanation(explanation: "Explanation", origins: int | None = None) -> None:
     """Print an explanation."""
     _show_hypothesis(explanation)
+    _show_unread(explanation)
     shown = explanation.origins[:origins]
     say(
         "",

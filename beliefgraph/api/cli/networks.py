@@ -174,9 +174,9 @@ def set_hypothesis(
 @hypotheses.command("remove")
 def remove_hypothesis(network: NetworkName, id: str, json: Json = False) -> None:
     """Remove a hypothesis and its links. Its evidence is kept."""
-    from beliefgraph.reasoning.belief.networks import operations
+    from beliefgraph.ingest.reading import edits
 
-    perform(json, lambda db: operations.remove_hypothesis(db, network, id), _show_saved)
+    perform(json, lambda db: edits.remove_hypothesis(db, network, id), _show_saved)
 
 
 @links.command("set")

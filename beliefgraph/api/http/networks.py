@@ -125,7 +125,7 @@ def set_hypothesis(
 @router.delete("/networks/{name}/hypotheses/{id:path}")
 def remove_hypothesis(db: AsWriter, name: str, id: str) -> NetworkSaved:
     """Remove a hypothesis and its links. Its evidence is kept."""
-    return operations.remove_hypothesis(db, name, id)
+    return edits.remove_hypothesis(db, name, id)
 
 
 @router.put("/networks/{name}/links")

@@ -30,4 +30,5 @@ def then_reading(
 
 load_network = then_reading(operations.load_network)
 set_hypothesis = then_reading(operations.set_hypothesis)
+remove_hypothesis = then_reading(operations.remove_hypothesis)
 configure_reader = then_reading(readers.configure_reader)

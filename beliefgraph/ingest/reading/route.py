@@ -1,5 +1,6 @@
 """Routes stored sentences to hypotheses. Models run between transactions, never inside one."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import partial
@@ -12,10 +13,11 @@ from beliefgraph.ingest.reading import store
 from beliefgraph.ingest.reading.answers import answers_from_json
 from beliefgraph.ingest.reading.readers import Brief, read_brief
 from beliefgraph.language.claims import Claim
+from beliefgraph.language.runtime import Floats
 from beliefgraph.reasoning.belief import ledger
 from beliefgraph.reasoning.belief.claims import counted_once
 from beliefgraph.reasoning.belief.structure import current_structure
-from beliefgraph.reasoning.classify.topics import Bearing
+from beliefgraph.reasoning.classify.topics import Bearing, Match
 from beliefgraph.schema.database import Database
 from beliefgraph.schema.times import from_micros
 from beliefgraph.schema.transaction import Transaction
@@ -28,8 +30,8 @@ class _Reading(NamedTuple):
     """What the reader made of one sentence."""
 
     evidence: dict[str, Any]
-    considered: set[str] | None
-    """The hypotheses that have changed since it was last routed. None means all."""
+    standing: dict[str, float]
+    """The hypotheses whose old bearing still holds, each with its distance now."""
     bearings: list[Bearing]
     new_vector: list[float] | None
 
@@ -41,6 +43,10 @@ def route_waiting(db: Database, network: str, only: Sequence[str] | None) -> tup
     while True:
         brief, waiting = db.read(partial(_fetch, network=network, only=only))
         if not waiting:
+            if brief.has_ontology:
+                from beliefgraph.ontology.linking import link_by_meaning
+
+                link_by_meaning(db)
             return read, routed
         if total is None:
             version = brief.structure.topics_version
@@ -63,33 +69,53 @@ def _fetch(
 
 def _read(brief: Brief, waiting: list[dict[str, Any]]) -> list[_Reading]:
     if not brief.topics:
-        return [_Reading(evidence, None, [], None) for evidence in waiting]
+        return [_Reading(evidence, {}, [], None) for evidence in waiting]
     reader = brief.reader()
     claims = [_claim(evidence) for evidence in waiting]
     lacking = [at for at, evidence in enumerate(waiting) if evidence["vector"] is None]
     made = dict(zip(lacking, reader.embed([claims[at] for at in lacking]).tolist(), strict=True))
     vectors = np.array([e["vector"] or made[at] for at, e in enumerate(waiting)], np.float32)
-    readings = []
-    for read_at in {evidence["read_at"] for evidence in waiting}:
-        changed = {h["id"] for h in brief.structure.hypotheses if (h["changed_in"] or 0) > read_at}
-        considered = changed if read_at else None
-        rows = [at for at, evidence in enumerate(waiting) if evidence["read_at"] == read_at]
-        # A report on a hypothesis that has been removed waits for it to return.
-        live = [at for at in rows if waiting[at]["named"] in (None, *brief.structure.numbers)]
-        found = reader.read(
-            [claims[at] for at in live],
-            vectors[live],
-            [waiting[at]["named"] for at in live],
-            considered,
+    # A report on a hypothesis that has been removed waits for it to return.
+    live = [at for at, e in enumerate(waiting) if e["named"] in (None, *brief.structure.numbers)]
+
+    def rows(some: list[int]) -> tuple[list[Claim], Floats, list[str | None]]:
+        return [claims[at] for at in some], vectors[some], [waiting[at]["named"] for at in some]
+
+    # Hypotheses compete for a sentence, so it is routed afresh. But its stance on one that has
+    # not changed is as it was, and that spares the costly model.
+    again = [at for at in live if waiting[at]["bears_on"] and waiting[at]["read_at"]]
+    routes = dict(zip(again, reader.routed(*rows(again)), strict=True))
+    standing = {at: _still_standing(brief, waiting[at], routes[at]) for at in again}
+    to_weigh: defaultdict[frozenset[str] | None, list[int]] = defaultdict(list)
+    for at in live:
+        lacks = (
+            frozenset(m.hypothesis for m in routes[at]).difference(standing[at])
+            if at in routes
+            else None
         )
-        bearings = {
-            at: [_with_path(brief, claims[at], bearing) for bearing in some]
-            for at, some in zip(live, found, strict=True)
-        }
-        readings += [
-            _Reading(waiting[at], considered, bearings.get(at, []), made.get(at)) for at in rows
-        ]
-    return readings
+        to_weigh[lacks].append(at)
+    bearings = {
+        at: [_with_path(brief, claims[at], bearing) for bearing in found]
+        for only, some in to_weigh.items()
+        if only != frozenset()
+        for at, found in zip(some, reader.read(*rows(some), only), strict=True)
+    }
+    return [
+        _Reading(evidence, standing.get(at, {}), bearings.get(at, []), made.get(at))
+        for at, evidence in enumerate(waiting)
+    ]
+
+
+def _still_standing(
+    brief: Brief, evidence: dict[str, Any], routes: list[Match]
+) -> dict[str, float]:
+    hypotheses, numbers = brief.structure.hypotheses, brief.structure.numbers
+    return {
+        match.hypothesis: match.distance
+        for match in routes
+        if match.hypothesis in evidence["bears_on"]
+        and (hypotheses[numbers[match.hypothesis]]["changed_in"] or 0) <= evidence["read_at"]
+    }
 
 
 def _with_path(brief: Brief, claim: Claim, bearing: Bearing) -> Bearing:
@@ -149,11 +175,11 @@ def _merged(
     live: dict[str, int],
 ) -> list[dict[str, Any]]:
     """Join a new reading with the old one. Whatever an analyst has ruled on stays as ruled."""
-    kept = [
-        bearing
+    kept = [bearing for bearing in before if bearing["hypothesis"] in corrected]
+    kept += [
+        bearing | {"distance": reading.standing[bearing["hypothesis"]]}
         for bearing in before
-        if bearing["hypothesis"] in corrected
-        or (reading.considered is not None and bearing["hypothesis"] not in reading.considered)
+        if bearing["hypothesis"] in reading.standing.keys() - corrected
     ]
     closed = {*corrected, *(bearing["hypothesis"] for bearing in kept)}
     new = [

@@ -125,6 +125,7 @@ def waiting(
         f"""{_waiting(only)} WITH e, m LIMIT $limit
         RETURN e {{.id, .text, .resolved, .answers, .certainty, .supersedes, .speaker, .undated,
             time: {cypher_micros("e.time")}, read_at: m.read_at, named: m.named,
+            bears_on: [(e)-[:BEARS_ON]->(h) WHERE h.network = $network | h.id],
             vector: head([(e)-[:EMBEDDED_AS]->(v) WHERE v[$vector] IS NOT NULL | v[$vector]])}}""",
         network=network,
         version=version,

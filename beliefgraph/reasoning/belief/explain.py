@@ -80,6 +80,7 @@ class Explanation(HypothesisAssessment):
 
     network: str
     as_of: datetime
+    unread: int = Field(description="Sentences and reports that are stored but not yet read")
     origin_count: int = Field(description="All origins heard, directly or through links")
     origins: list[OriginEffect]
     links: list[LinkEffect]
@@ -106,6 +107,7 @@ def explain(
             **assessed[target].model_dump(),
             network=network,
             as_of=from_micros(at),
+            unread=tx.get(store.unread(network))[0],
             origin_count=len(np.unique(whole.origin[whole.due])),
             origins=_origins(tx, structure, target, own, bearings, whole, limit),
             links=_links(structure, target, own, assessed),

@@ -64,6 +64,19 @@ def test_a_new_or_edited_hypothesis_gets_the_stored_evidence(harbour):
     assert harbour.check().ok
 
 
+def test_routing_again_gives_what_a_first_reading_gives(harbour):
+    report = {"text": f"{STRIKE} A dispute over pay has upset the port's workers. {DENIAL}"}
+    harbour.ingest(report, "harbour")
+    harbour.set_hypothesis("harbour", "pay", statement="A pay dispute has upset the port workers.")
+    harbour.set_hypothesis("harbour", "twin", statement="Port Averly's dock workers are striking.")
+    harbour.remove_hypothesis("harbour", "strike")
+    harbour.load_network(harbour.export_network("harbour").model_copy(update={"name": "fresh"}))
+    harbour.ingest(report, "fresh")
+    edited, fresh = (harbour.assess(name).hypotheses for name in ("harbour", "fresh"))
+    assert [(h.evidence, h.verdict) for h in edited] == [(h.evidence, h.verdict) for h in fresh]
+    assert [h.belief for h in edited] == pytest.approx([h.belief for h in fresh], abs=1e-4)
+
+
 def test_one_claim_counts_once_on_linked_hypotheses(harbour):
     harbour.set_hypothesis(
         "harbour", "twin", statement="Port Averly's dock workers have gone on strike."

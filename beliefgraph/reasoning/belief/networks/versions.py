@@ -109,7 +109,8 @@ def _write(
         }
 
     reread = changed(*_READ_FIELDS)
-    topics_version += 1 if reread or not old else 0
+    removed = before.keys() - {hypothesis.id for hypothesis in spec.hypotheses}
+    topics_version += 1 if reread or removed or not old else 0
     store.write_network(
         tx,
         spec.name,
