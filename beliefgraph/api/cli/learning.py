@@ -116,9 +116,8 @@ def _show_override(result: "Override") -> None:
 
 def _show_fit(result: "Fit") -> None:
     say(result.summary, *result.notes)
-    say(
-        f"It forecasts {', '.join(result.outcomes)} from {counted(len(result.indicators), 'column')}."
-    )
+    columns = counted(len(result.indicators), "column")
+    say(f"It forecasts {', '.join(result.outcomes)} from {columns}.")
     if result.ignored:
         say(f"Columns not used: {', '.join(result.ignored)}.")
     say("")

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beliefgraph.reasoning.belief.learning.circuit import Circuit
-from beliefgraph.reasoning.belief.learning.descent import descend
+from beliefgraph.reasoning.belief.learning.descent import CROSSINGS, descend
 from beliefgraph.reasoning.belief.weights import Floats, masses, weights_of_evidence
 
 # A target is met when belief and disbelief are both this near.
@@ -20,6 +20,8 @@ TOLERANCE = 1e-3
 # The search goes on to this, so that weights can be rounded and results still read as asked.
 PRECISION = 1e-5
 PENALTIES = np.geomspace(1e1, 1e8, 8)
+# Where among those a change that meets the target is first made smaller, and then if that fails.
+POLISHES = (2, 4)
 STEPS = 60
 # The problem is not convex. Starts are tried up to these counts, with and without a solution.
 STARTS_WHEN_MET, STARTS = 4, 24
@@ -48,8 +50,8 @@ def aim(circuit: Circuit, own: Floats, wanted: Floats, unlocked: NDArray[np.bool
     if circuit.approximate:
         return search.corrected(best, wanted)
     for number, start in enumerate(search.starts(wanted), 1):
-        found = search.rounded(search.solve(start, wanted), wanted)
-        best = found if search.better(found, best) else best
+        for found in search.attempts(start, wanted, best.miss):
+            best = found if search.better(found, best) else best
         starts, work = (
             (STARTS_WHEN_MET, WORK_WHEN_MET) if best.miss <= TOLERANCE else (STARTS, WORK)
         )
@@ -93,13 +95,30 @@ class _Search:
             drawn = random.uniform(-2, 2, self._anchor.shape).clip(-1, 1)
             yield np.where(self._free, drawn, self._anchor)
 
-    def solve(self, weights: Floats, wanted: Floats) -> Floats:
-        # From elsewhere, a weak penalty would only lead back to the weights as they stand.
-        penalties = PENALTIES if weights is self._anchor else PENALTIES[2:]
+    def attempts(self, start: Floats, wanted: Floats, to_beat: float) -> Iterator[Aimed]:
+        """Yield what a start leads to.
+
+        From elsewhere, a weak penalty would only lead back to the weights as they stand. So the
+        target is met first, and the change is then made smaller with no weight changing its sign.
+        """
+        if start is self._anchor:
+            yield self.rounded(self.solve(start, wanted, PENALTIES), wanted)
+            return
+        met = self.rounded(self.solve(start, wanted, PENALTIES[-1:]), wanted)
+        yield met
+        for first in POLISHES if met.miss <= to_beat + TOLERANCE / 10 else ():
+            found = self.rounded(self.solve(met.weights, wanted, PENALTIES[first:], 0), wanted)
+            yield found
+            if found.miss <= met.miss + TOLERANCE / 10:
+                break
+
+    def solve(
+        self, weights: Floats, wanted: Floats, penalties: Floats, crossings: int = CROSSINGS
+    ) -> Floats:
         pull, before = np.zeros(2), np.inf
         for penalty in penalties:
             objective = partial(self._lagrangian, wanted, pull, penalty)
-            weights = descend(objective, weights, self._anchor, self._free, STEPS)
+            weights, _ = descend(objective, weights, self._anchor, self._free, STEPS, crossings)
             gap = _gap(self._circuit.run(self._own, weights).masses[:, 0], wanted)
             miss = np.abs(gap).max()
             if miss <= PRECISION or (penalty >= PENALTIES[3] and before - miss <= PRECISION / 10):
@@ -113,7 +132,7 @@ class _Search:
         for _ in range(CORRECTIONS):
             rough = self._circuit.run(self._own, found.weights).masses[:2, 0]
             shifted = (wanted + rough - found.masses[:2]).clip(0, 1)
-            found = self.judged(self.solve(self._anchor, shifted), wanted)
+            found = self.judged(self.solve(self._anchor, shifted, PENALTIES), wanted)
             best = found if found.miss < best.miss else best
             if best.miss <= TOLERANCE / 2:
                 break
@@ -140,7 +159,7 @@ class _Search:
             slopes = done.weight_slopes(PENALTIES[0] * gap[:, None])
             return float(PENALTIES[0] * gap @ gap / 2), slopes.chances[..., 0]
 
-        return descend(objective, self._anchor, self._anchor, self._free, STEPS)
+        return descend(objective, self._anchor, self._anchor, self._free, STEPS)[0]
 
 
 def _gap(reached: Floats, wanted: Floats) -> Floats:

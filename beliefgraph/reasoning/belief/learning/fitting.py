@@ -4,7 +4,9 @@ An outcome is forecast by its pignistic probability, belief + unknown / 2, so th
 error is the Brier score. Where a case states a belief and a disbelief, those are the targets.
 """
 
+import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +20,12 @@ from beliefgraph.reasoning.belief.weights import Codes, Floats, masses
 # The analyst's weights are a prior. Moving one by 1 must save this much squared error in all,
 # as much as one even forecast costs, so that a weight which the cases say nothing of stays put.
 PRIOR = 0.25
-STEPS = 300
+# The weights of a second start, beside those that are stored.
+WEAK = 0.3
+# The starts are compared on up to this many cases, and only the better goes on to all.
+SAMPLE = 1000
+STEPS = 200
+GAIN = 1e-6
 DIGITS = 4
 
 
@@ -63,20 +70,29 @@ class Learner:
 
     def fit(self, cases: Cases, unlocked: NDArray[np.bool_]) -> Floats:
         """Return the weights that forecast these cases best."""
+        free = np.broadcast_to(unlocked, self.weights.shape)
+        count = cases.seen.shape[-1]
+        sample = cases.only(np.arange(0, count, math.ceil(count / SAMPLE)))
+        # Strong links can pin every forecast at 0 or 1, where there is no slope to follow.
+        weak = WEAK * np.where(self.weights[0] < 0, -1, 1) * [[1], [-1]]
+        starts = [self.weights, np.where(free, weak, self.weights)]
+        tried = [self._descend(sample, count, start, free) for start in starts]
+        weights, _ = min(tried, key=lambda found: found[1])
+        if count > SAMPLE:
+            weights, _ = self._descend(cases, count, weights, free)
+        return np.where(weights == self.weights, weights, weights.round(DIGITS) + 0.0)
+
+    def _descend(
+        self, cases: Cases, standing_for: int, start: Floats, free: NDArray[np.bool_]
+    ) -> tuple[Floats, float]:
         # Tables of true and false repeat themselves, and like cases are worked out once.
         values = [np.nan_to_num(outcome.values, nan=-1) for outcome in cases.outcomes]
         rows = np.vstack([*cases.seen, *values]).T
         _, first, counts = np.unique(rows, axis=0, return_index=True, return_counts=True)
-        distinct = cases.only(first)
-        free = np.broadcast_to(unlocked, self.weights.shape)
-        weights = descend(
-            lambda weights: self.loss(distinct, counts / (2 * PRIOR), weights),
-            self.weights,
-            self.weights,
-            free,
-            STEPS,
+        objective = partial(
+            self.loss, cases.only(first), counts * standing_for / len(rows) / (2 * PRIOR)
         )
-        return np.where(weights == self.weights, weights, weights.round(DIGITS) + 0.0)
+        return descend(objective, start, self.weights, free, STEPS, gain=GAIN)
 
     def loss(self, cases: Cases, counts: Floats, weights: Floats) -> tuple[float, Floats]:
         """Return the summed squared error of cases that count so many times, and its slopes."""
