@@ -1,7 +1,9 @@
 """Patterns and proposals, from Python."""
 
 from beliefgraph.api.binding import Operations, method
+from beliefgraph.ingest.discovery import drafting, exploring, proposing
 from beliefgraph.reasoning.patterns import graphs, mining
+from beliefgraph.reasoning.patterns.proposals import rulings
 
 
 class Patterns(Operations):
@@ -20,3 +22,14 @@ class Patterns(Operations):
     draw_pattern = method(mining.draw_pattern)
     draw_lattice = method(mining.draw_lattice)
     classify = method(mining.classify)
+
+    propose = method(proposing.propose)
+    list_proposals = method(rulings.list_proposals)
+    show_proposal = method(rulings.show_proposal)
+    accept_proposal = method(proposing.accept_proposal)
+    reject_proposal = method(rulings.reject)
+    none_of_the_above = method(rulings.none_of_the_above)
+
+    search_words = method(exploring.search_words)
+    explore = method(exploring.explore)
+    draft_network = method(drafting.draft_network)

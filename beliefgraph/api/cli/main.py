@@ -15,6 +15,7 @@ from beliefgraph.api.cli import (
     networks,
     ontology,
     patterns,
+    proposals,
     reading,
     relax,
     serving,
@@ -33,6 +34,7 @@ for commands in (
     ontology,
     relax,
     patterns,
+    proposals,
     database,
     serving,
 ):

@@ -16,6 +16,7 @@ from beliefgraph.api.http import (
     networks,
     ontology,
     patterns,
+    proposals,
     reading,
     relax,
 )
@@ -38,7 +39,7 @@ _STATUS = {
     ForbiddenError: 403,
 }
 """Anything else that is raised on purpose means that the database or a model is unavailable."""
-_ROUTES = (networks, inquiry, evidence, reading, ontology, relax, patterns, database)
+_ROUTES = (networks, inquiry, evidence, reading, ontology, relax, patterns, proposals, database)
 
 
 def create_app(db: Database) -> FastAPI:

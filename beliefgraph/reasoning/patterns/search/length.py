@@ -1,7 +1,7 @@
 """SUBDUE's description length of a graph (Cook and Holder 1994), as its C program counts it."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,12 @@ from beliefgraph.reasoning.patterns.search.index import Index, stable_order
 def lg(number: float) -> float:
     """Return the logarithm to base 2, and 0 for 0."""
     return math.log2(number) if number > 0 else 0.0
+
+
+def entropy(first: Any, second: Any) -> Any:
+    """Return the bits that tell apart so many things of two kinds."""
+    total, one, other = (n * np.log2(np.maximum(n, 1)) for n in (first + second, first, second))
+    return total - one - other
 
 
 def _lg_choose(number: int, chosen: int) -> float:

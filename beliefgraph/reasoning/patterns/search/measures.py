@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from beliefgraph.reasoning.patterns.graph import ABSENT, Instances, Shape
 from beliefgraph.reasoning.patterns.search.compression import compress
 from beliefgraph.reasoning.patterns.search.index import Index
-from beliefgraph.reasoning.patterns.search.length import Census, Matrix, lg, shape_bits
+from beliefgraph.reasoning.patterns.search.length import Census, Matrix, entropy, lg, shape_bits
 
 Floats = NDArray[np.float64]
 
@@ -117,12 +117,6 @@ class Compression:
         return float(1 / max(1 - SPILL * self._shares[covered].sum(), LEAST_COST))
 
 
-def _entropy(first: Any, second: Any) -> Any:
-    """Return the bits that tell apart so many things of two kinds."""
-    total, one, other = (n * np.log2(np.maximum(n, 1)) for n in (first + second, first, second))
-    return total - one - other
-
-
 class Coverage:
     """SUBDUE's `setcover`, and `separation`: the share of the classes' entropy that is removed."""
 
@@ -136,13 +130,13 @@ class Coverage:
 
     def _bits(self, hits: Any, misses: Any) -> Any:
         positives, negatives = self._positives, self._negatives
-        left = _entropy(hits, misses) + _entropy(positives - hits, negatives - misses)
+        left = entropy(hits, misses) + entropy(positives - hits, negatives - misses)
         sign = np.sign(hits * negatives - misses * positives)
-        return sign * (_entropy(positives, negatives) - left)
+        return sign * (entropy(positives, negatives) - left)
 
     def _value(self, hits: Any, misses: Any) -> Any:
         if self._by_entropy:
-            whole = max(_entropy(self._positives, self._negatives), LEAST_COST)
+            whole = max(entropy(self._positives, self._negatives), LEAST_COST)
             return self._bits(hits, misses) / whole
         return (hits + self._negatives - misses) / (self._positives + self._negatives)
 

@@ -1,0 +1,1 @@
+"""Joins what reasoning proposes with reading: new hypotheses, leads and draft networks."""

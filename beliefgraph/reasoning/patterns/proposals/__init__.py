@@ -1,0 +1,1 @@
+"""Hypotheses and links that a network lacks, held for an analyst to rule on."""
