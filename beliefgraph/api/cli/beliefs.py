@@ -161,6 +161,7 @@ def _show_quotation(q: "Quotation") -> None:
         f"{q.source or 'No source'} ({f'reliability {q.reliability:g}' if q.rated else 'unrated'})",
         f"{'undated, arrived ' if q.undated else ''}{q.time:%Y-%m-%d}",
         f"{' and '.join(sides) or 'no side on'} {q.hypothesis}",
+        *([f"in {q.file}"] if q.file and not q.source else []),
         *([f'hedged by "{q.hedge}"'] if q.hedge else []),
         *([f"by the concept {q.path}"] if q.path else []),
         *([f"corrected by {q.corrected_by}"] if q.corrected_by else []),

@@ -178,7 +178,7 @@ def _show_evidence(found: "list[Evidence]", in_full: bool = False) -> None:
     for each in found:
         when = f"{each.time:%Y-%m-%d}" if each.time and not each.undated else "undated"
         say(
-            f"[{each.id}] {each.text or ''}",
+            f"[{each.id}] {' '.join((each.text or '').split())}",
             f"    {each.source or 'No source'}, {when}, origin {each.origin}",
         )
         if in_full:

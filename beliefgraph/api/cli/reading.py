@@ -160,7 +160,7 @@ def review(network: NetworkName, limit: Limit = 20, json: Json = False) -> None:
     def show(items: "list[ReviewItem]") -> None:
         for item in items:
             say(
-                f"[{item.evidence}] {item.text}",
+                f"[{item.evidence}] {' '.join(item.text.split())}",
                 f"    {item.stance} {item.hypothesis}: {item.statement}",
                 f"    doubt {item.doubt:.2f}, stake {item.stake:.2f}. {item.note or ''}".rstrip(),
             )

@@ -37,6 +37,7 @@ class Quotation(BaseModel):
     time: datetime
     undated: bool | None = None
     report: str | None = None
+    file: str | None = None
     title: str | None = None
     start: int | None = Field(None, description="Where the sentence starts in the report's text")
     end: int | None = None

@@ -182,7 +182,8 @@ def quotations(
             OPTIONAL MATCH (e)-[q:QUOTES]->(r:Report)
             RETURN b {.distance, .hedge, .model, .note, .path, .yields_to, .corrected_by,
                 text: toStringOrNull(e.text), undated: e.undated, source: s.id,
-                report: r.id, title: coalesce(r.title, e.title), start: q.start, end: q.end}
+                report: r.id, file: r.file,
+                title: coalesce(r.title, e.title), start: q.start, end: q.end}
         }), {})""",
         network=network,
         pairs=pairs,
