@@ -1,10 +1,11 @@
 """Looks at the rows that miss some conditions, and finds the fix that each of them needs."""
 
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from beliefgraph.errors import InputError
@@ -23,6 +24,7 @@ from beliefgraph.reasoning.relax.values import NULL, Value
 NEAREST = 1_000
 """The distinct near misses that are fetched, beyond the answers asked for."""
 MAX_NEAREST = 100_000
+SURVEY_ROWS = 3_000
 SPREAD_ROWS = 500
 MAX_KEYS = 3
 MAX_TEXT = 2_000
@@ -35,6 +37,17 @@ class NearMiss(NamedTuple):
 
     fixes: tuple[Fix | None, ...]
     rows: int
+
+
+Table = list[list[Any]]
+"""Rows of a count and then cells: each a stored value, its type, and whether it met a test."""
+
+
+class _Survey(NamedTuple):
+    sets: set[int]
+    places: dict[Condition, int]
+    """Where in a row a condition's own test is. Its columns follow."""
+    rows: list[list[Any]]
 
 
 class Misses:
@@ -214,39 +227,108 @@ class Misses:
         at_least: int,
     ) -> list[NearMiss]:
         """Return what the rows need that are left when conditions of one scope are dropped."""
-        given: dict[str, Any] = {IDS: start.ids} if start else {}
-        columns, gaps, ties = [], [], []
-        for condition in conditions:
-            own = []
-            if condition.names:
-                variable = quoted(next(iter(condition.variables)))
-                names = f"[type({variable})]" if self._is_type(condition) else f"labels({variable})"
-                columns.append(f"[{names}, {condition.test}]")
-            for reading in self.readings(condition):
-                column = f"{HIDDEN}c{len(columns)}"
-                columns.append(f"[{reading.subject}, {reading.test}]")
-                gap = self._gap(reading, f"{column}[0]", given)
-                own.append(f"CASE WHEN {column}[1] THEN 0 ELSE {gap} END")
-                ties.append(f"{column}[0]{' DESC' if '>' in reading.comparison.operator else ''}")
-            gaps.append(_smallest(own))
-        names_ = [f"{HIDDEN}c{at}" for at in range(len(columns))]
-        shown = (
-            f"[CASE WHEN {n}[0] IS :: STRING THEN left({n}[0], {MAX_TEXT}) ELSE {n}[0] END, "
-            f"valueType({n}[0]), {n}[1]]"
-            for n in names_
-        )
-        table = self.prober.value(
-            f"{self.rows_in_scope(conditions, dropped, edits, start)} "
-            f"WITH {', '.join(f'{c} AS {n}' for c, n in zip(columns, names_, strict=True))}, "
-            f"count(*) AS {HIDDEN}rows "
-            f"ORDER BY {', '.join([' + '.join(gaps), *ties])} "
-            f"LIMIT {min(NEAREST + at_least, MAX_NEAREST)} "
-            f"RETURN collect([{HIDDEN}rows, {', '.join(shown)}])",
-            **given,
-        )
+        table = None if edits else self._from_survey(conditions, dropped)
+        if table is None:
+            table = self._nearest(conditions, dropped, edits, start, at_least)
         cells = (list(column) for column in list(zip(*table, strict=True))[1:])
         needs = [self._fixes(condition, cells) for condition in conditions] if table else []
         return [NearMiss(tuple(row), t[0]) for t, *row in zip(table, *needs, strict=True)]
+
+    def _columns(self, condition: Condition) -> list[tuple[str, str]]:
+        """Return what to look at for a condition: each a stored value, and a test."""
+        columns = [(reading.subject, reading.test) for reading in self.readings(condition)]
+        if not condition.names:
+            return columns
+        variable = quoted(next(iter(condition.variables)))
+        names = f"[type({variable})]" if self._is_type(condition) else f"labels({variable})"
+        return [(names, str(condition.test)), *columns]
+
+    def _nearest(
+        self,
+        conditions: Sequence[Condition],
+        dropped: int,
+        edits: Sequence[Edit],
+        start: Start | None,
+        at_least: int,
+    ) -> Table:
+        """Fetch the distinct near misses that are roughly nearest."""
+        given: dict[str, Any] = {IDS: start.ids} if start else {}
+        columns: dict[str, str] = {}
+        gaps, ties = [], []
+        for condition in conditions:
+            for stored, test in self._columns(condition):
+                columns[f"{HIDDEN}c{len(columns)}"] = f"[{stored}, {test}]"
+            own = []
+            for name, reading in zip(
+                reversed(columns), self.readings(condition)[::-1], strict=False
+            ):
+                gap = self._gap(reading, f"{name}[0]", given)
+                own.append(f"CASE WHEN {name}[1] THEN 0 ELSE {gap} END")
+                ties.append(f"{name}[0]{' DESC' if '>' in reading.comparison.operator else ''}")
+            gaps.append(_smallest(own))
+        table: Table = self.prober.value(
+            f"{self.rows_in_scope(conditions, dropped, edits, start)} "
+            f"WITH {', '.join(f'{pair} AS {name}' for name, pair in columns.items())}, "
+            f"count(*) AS {HIDDEN}rows ORDER BY {', '.join([' + '.join(gaps), *ties])} "
+            f"LIMIT {min(NEAREST + at_least, MAX_NEAREST)} "
+            f"RETURN collect([{HIDDEN}rows] + {_cells(columns)})",
+            **given,
+        )
+        return table
+
+    @cached_property
+    def _survey(self) -> _Survey | None:
+        """Fetch the near misses of many sets in one query, from the few nodes that they lie at.
+
+        Planning a query takes longer than reading a thousand such rows.
+        """
+        query, branch = self.query, self.branch
+        inner = union(c.within | c.bit for c in query.conditions if c.within)
+        plain = query.each(branch.leading & query.of_kind("where", "property") & ~inner)
+        plain = [c for c in plain if c.test and c.scope == branch.last_scope]
+        reach = union(condition.bit for condition in plain)
+        starts = {
+            missed: start
+            for met in self.diagnosis.border.succeeding
+            if within(missed := branch.conditions & ~met, reach)
+            if (start := self.diagnosis.start(met)) and len(start.ids) <= SURVEY_ROWS / 10
+        }
+        if branch.filters_later or len(starts) < 2:
+            return None
+        variable = statistics.mode(start.variable for start in starts.values())
+        starts = {missed: start for missed, start in starts.items() if start.variable == variable}
+        ids = sorted({each for start in starts.values() for each in start.ids})
+        pairs = [
+            f"[{stored}, {test}]"
+            for c in plain
+            for stored, test in [("0", c.test), *self._columns(c)]
+        ]
+        with suppress(InputError):
+            rows = self.prober.value(
+                f"{self.rows_in_scope(plain, reach, (), Start(variable, ids))} "
+                f"WITH {_cells(pairs)} AS {HIDDEN}row LIMIT {SURVEY_ROWS} "
+                f"RETURN collect({HIDDEN}row)",
+                **{IDS: ids},
+            )
+            places = accumulate((1 + len(self._columns(c)) for c in plain), initial=0)
+            if len(rows) < SURVEY_ROWS:
+                return _Survey(set(starts), dict(zip(plain, places, strict=False)), rows)
+        return None
+
+    def _from_survey(self, conditions: Sequence[Condition], dropped: int) -> Table | None:
+        survey = self._survey
+        if survey is None or dropped not in survey.sets:
+            return None
+        kept = [at for condition, at in survey.places.items() if not condition.bit & dropped]
+        wanted = [
+            survey.places[c] + 1 + n for c in conditions for n in range(len(self._columns(c)))
+        ]
+        table: dict[str, list[Any]] = {}
+        for row in survey.rows:
+            if all(row[at][2] for at in kept):
+                cells = [row[at] for at in wanted]
+                table.setdefault(repr(cells), [0, *cells])[0] += 1
+        return list(table.values())
 
     def _fixes(self, condition: Condition, cells: Iterator[list[Any]]) -> list[Fix | None]:
         """Return the best fix of one condition for each row, taking its columns from `cells`."""
@@ -281,6 +363,15 @@ class Misses:
                 known = self.is_known(reading.condition)
                 found[asked] = self.vocabulary.near(asked, dict.fromkeys(among), known)
         return found
+
+
+def _cells(pairs: Iterable[str]) -> str:
+    """Return Cypher that turns pairs of a value and a test into cells."""
+    pair = f"{HIDDEN}pair"
+    return (
+        f"[{pair} IN [{', '.join(pairs)}] | [CASE WHEN {pair}[0] IS :: STRING "
+        f"THEN left({pair}[0], {MAX_TEXT}) ELSE {pair}[0] END, valueType({pair}[0]), {pair}[1]]]"
+    )
 
 
 def _is_scaled(reading: Reading) -> bool:
