@@ -17,7 +17,7 @@ from beliefgraph.ontology import (
 )
 from beliefgraph.ontology import lint as linting
 from beliefgraph.ontology.edits import Add, Remove
-from beliefgraph.ontology.exchange import Exported
+from beliefgraph.ontology.exchange import Exported, Imported
 from beliefgraph.ontology.history import Change
 
 
@@ -53,6 +53,12 @@ class Ontologies(Operations):
     distance = method(browse.distance)
     link = method(linking.link_entities)
     links = method(linking.list_links)
+
+    def import_incidents(self, name: str = "incidents") -> Imported:
+        """Store the incident ontology that comes with beliefgraph, to use and to edit."""
+        if any(each.name == name for each in self.list()):
+            raise ConflictError(f'There is an ontology "{name}" already. It was left alone.')
+        return self.import_file(exchange.INCIDENTS, name)
 
     def add(
         self, name: str, *axioms: str, base: int | None = None, message: str | None = None

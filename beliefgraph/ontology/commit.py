@@ -60,7 +60,7 @@ def commit(
     if staged is None:
         store.delete_terms(tx, ontology.edition, [owner for owner in touched if old.get(owner)])
         store.create_terms(tx, ontology.edition, [store.term_row(terms[o], new[o]) for o in terms])
-    reproject(tx, ontology.name, {owner: terms.get(owner) for owner in touched})
+    reproject(tx, ontology, {owner: terms.get(owner) for owner in touched})
     store.save(tx, ontology)
     counts = {"added": len(delta.added), "removed": len(delta.removed)}
     store.add_version(tx, ontology, None if first else delta, note._asdict() | counts)
@@ -85,9 +85,10 @@ def commit(
     return Committed(ontology, delta, renamed)
 
 
-def reproject(tx: Transaction, name: str, terms: Mapping[str, Term | None]) -> None:
+def reproject(tx: Transaction, ontology: Ontology, terms: Mapping[str, Term | None]) -> None:
     """Bring the concept graph into step with what one ontology now says of some nodes."""
-    stored = store.ontologies(tx)
+    name = ontology.name
+    stored = store.ontologies(tx) | {name: ontology}
     others = {o.edition: o.name for o in stored.values() if o.name != name}
     said: dict[str, list[tuple[str, Term]]] = {
         node: [(name, term)] if term else [] for node, term in terms.items() if node[0] == "<"
@@ -95,7 +96,7 @@ def reproject(tx: Transaction, name: str, terms: Mapping[str, Term | None]) -> N
     for edition, node, statements in store.terms_at(tx, others, said):
         said[node].append((others[edition], read_term(node, statements)))
         said[node].sort(key=lambda account: account[0])
-    concepts.sweep(tx, concepts.project(tx, said))
+    concepts.sweep(tx, concepts.project(tx, said, {n for n, o in stored.items() if o.fiction}))
 
 
 def reroute(tx: Transaction, ontology: Ontology, gone: Collection[str] | None) -> None:

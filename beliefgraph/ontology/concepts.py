@@ -4,6 +4,7 @@ There is one `Concept` for an IRI, however many ontologies speak of it.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
 from threading import Lock
 from typing import Any
 
@@ -73,26 +74,28 @@ def _read(tx: Transaction, ontologies: Collection[str] | None, fiction: bool) ->
     return Hierarchy((Concept(*row) for row in concepts), *pairs)
 
 
-def project(tx: Transaction, said: Said) -> set[str]:
+def project(tx: Transaction, said: Said, fiction: Collection[str]) -> set[str]:
     """Make the graph agree with what is said of some nodes.
 
+    An ontology among `fiction` names a concept only if no other does.
     Return the concepts that were pointed to and may now be left over, for `sweep`.
     """
     concepts, individuals = [], []
+    as_row = partial(_row, fiction)
     edges: dict[str, list[Any]] = {"SUBCLASS_OF": [], "EQUIVALENT_TO": [], "INSTANCE_OF": []}
     for node, accounts in said.items():
         is_concept = any(term.is_concept for _, term in accounts)
         if is_concept:
-            concepts.append(_row(node, accounts))
+            concepts.append(as_row(node, accounts))
             edges["SUBCLASS_OF"] += _edges(node, [(o, t.parents) for o, t in accounts])
             edges["EQUIVALENT_TO"] += _edges(node, [(o, t.equivalents) for o, t in accounts])
         if any(term.types or "individual" in term.kinds for _, term in accounts):
-            individuals.append(_row(node, accounts))
+            individuals.append(as_row(node, accounts))
             edges["INSTANCE_OF"] += _edges(node, [(o, t.types) for o, t in accounts])
     present, former, loose = _unlink(tx, [node[1:-1] for node in said])
     declared = {row[0] for row in concepts}
     implied = {edge[1] for some in edges.values() for edge in some} - declared
-    concepts += [_row(f"<{iri}>", said[f"<{iri}>"], False) for iri in present - declared]
+    concepts += [as_row(f"<{iri}>", said[f"<{iri}>"], False) for iri in present - declared]
     for find, rows in (
         ("MATCH (c:Concept", [row for row in concepts if row[0] in present]),
         ("CREATE (c:Concept", [row for row in concepts if row[0] not in present]),
@@ -105,7 +108,7 @@ def project(tx: Transaction, said: Said) -> set[str]:
                     c.deprecated = row[4], c.codes = row[5], c.ontologies = row[6]""",
                 rows=part,
             )
-    for part in in_parts([_row(f"<{iri}>", said.get(f"<{iri}>", ()), False) for iri in implied]):
+    for part in in_parts([as_row(f"<{iri}>", said.get(f"<{iri}>", ()), False) for iri in implied]):
         tx.run(
             """UNWIND $rows AS row MERGE (c:Concept {iri: row[0]})
             ON CREATE SET c.label = row[1], c.synonyms = row[2], c.ontologies = row[6]""",
@@ -162,8 +165,10 @@ def _unlink(tx: Transaction, iris: list[str]) -> tuple[set[str], set[str], set[s
     return present, former, loose
 
 
-def _row(node: str, accounts: Sequence[tuple[str, Term]], declared: bool = True) -> list[Any]:
-    terms = [term for _, term in accounts]
+def _row(
+    fiction: Collection[str], node: str, accounts: Sequence[tuple[str, Term]], declared: bool = True
+) -> list[Any]:
+    terms = [t for name, t in accounts if name not in fiction] or [t for _, t in accounts]
     label = next((t.label for t in terms if t.labels), None) or local_name(node)
     others = [name for t in terms for name in (*(v.text for v in t.labels), *t.synonyms)]
     return [

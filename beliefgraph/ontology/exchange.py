@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 
 STAGED_FROM = 5000
 """An import that changes more terms stores them first, in transactions of this size."""
+INCIDENTS = Path(__file__).with_name("incidents.ttl")
+"""A small ontology of attacks, accidents, hazards, harms, facilities and actors."""
 LOSSES_SHOWN = 5
 _NAME = re.compile(r"\w[\w .+-]{0,99}")
 
@@ -262,7 +264,7 @@ def delete_ontology(db: Database, name: str) -> Ontology:
         ontology = store.require(tx, name)
         reroute(tx, ontology, ())
         inferences.clear(tx, name)
-        reproject(tx, name, dict.fromkeys(store.nodes(tx, ontology)))
+        reproject(tx, ontology, dict.fromkeys(store.nodes(tx, ontology)))
         store.remove(tx, ontology)
         store.note_change(tx, ontology)
         tx.record_change("ontology delete", name, ontology.model_dump())

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
+from beliefgraph.errors import did_you_mean
 from beliefgraph.ontology import concepts, links, store
 from beliefgraph.ontology.links import Link
 from beliefgraph.ontology.terms import Term, read_term
@@ -42,6 +43,7 @@ class Linked(BaseModel):
     entities: int
     by: dict[str, int]
     links: list[EntityLink]
+    warnings: list[str]
 
 
 class _Meant(NamedTuple):
@@ -71,8 +73,27 @@ def list_links(db: Database, name: str, limit: int = 100) -> Linked:
     """Return the links from entities to an ontology's concepts."""
     counts, rows = db.read(lambda tx: links.summary(tx, store.require(tx, name).name, limit))
     return Linked(
-        entities=sum(counts.values()), by=counts, links=[EntityLink(**row) for row in rows]
+        entities=sum(counts.values()),
+        by=counts,
+        links=[EntityLink(**row) for row in rows],
+        warnings=db.read(unknown_concepts),
     )
+
+
+def unknown_concepts(tx: Transaction, only: str | None = None) -> list[str]:
+    """Return a warning for each concept that a hypothesis names and no ontology has."""
+    warnings = []
+    for network, id, names in links.hypothesis_concepts(tx, fiction_only=False):
+        if only in (None, network):
+            hierarchy = concepts.read_hierarchy(tx, fiction=links.is_fiction(tx, network))
+            labels = [each.label for each in hierarchy.concepts.values()]
+            warnings += [
+                f'Hypothesis "{id}" of "{network}" names the concept "{name}", which no stored'
+                f" ontology has.{did_you_mean(name, labels)}"
+                for name in names
+                if not hierarchy.find(name)
+            ]
+    return warnings
 
 
 def relink(db: Database, names: Collection[str] | None = None) -> None:

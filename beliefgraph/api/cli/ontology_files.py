@@ -105,6 +105,16 @@ def create(
     act(json, lambda o: o.create(name, iri), lambda made: say(f'Created "{name}": {made.iri}'))
 
 
+@commands.command()
+def incidents(name: str = "incidents", json: Json = False) -> None:
+    """Store the incident ontology that comes with beliefgraph, to use and to edit."""
+    act(
+        json,
+        lambda o: o.import_incidents(name),
+        lambda done: say(f'"{name}" holds {done.triples:,} triples.'),
+    )
+
+
 @commands.command("list")
 def list_ontologies(json: Json = False) -> None:
     """List the ontologies."""

@@ -15,6 +15,7 @@ from beliefgraph.reasoning.belief.sources import rate_source
 from beliefgraph.schema.database import Database
 
 NETWORK = "demo"
+ONTOLOGY = "demo-incidents"
 EXPLAINED = "contaminated"
 RATINGS = {
     "Harrowmere Clinic": "A",
@@ -38,13 +39,19 @@ class Demo(BaseModel):
 
 def run_demo(db: Database) -> Demo:
     """Load and read the fictional case. Its evidence reaches no other network."""
+    from beliefgraph.ontology.exchange import INCIDENTS, import_ontology
+    from beliefgraph.ontology.linking import relink
+
     if any(network.name == NETWORK and not network.fiction for network in list_networks(db)):
         raise ConflictError(f'You have a network of your own named "{NETWORK}". It was left alone.')
+    import_ontology(db, INCIDENTS, ONTOLOGY, fiction=True)
     load_network(db, _FOLDER / "network.yaml", force=True)
     for source, grade in RATINGS.items():
         rate_source(db, source, grade)
+    ingested = ingest(db, _FOLDER / "reports.csv", NETWORK)
+    relink(db)
     return Demo(
-        ingested=ingest(db, _FOLDER / "reports.csv", NETWORK),
+        ingested=ingested,
         unrouted=unrouted(db, NETWORK),
         assessment=assess(db, NETWORK),
         explanation=explain(db, NETWORK, EXPLAINED),

@@ -46,6 +46,7 @@ class Brief(NamedTuple):
     topics: tuple[Topic, ...]
     background: tuple[str, ...]
     guide: "Guide | None"
+    has_ontology: bool
 
     def reader(self) -> "Reader":
         """Return the reader, loading its models on first use."""
@@ -77,7 +78,8 @@ def read_brief(tx: Transaction, network: str) -> Brief:
         taught[hypothesis, stance] += (text,)
     tx.prefetch(store.reader_settings(), stamp())
     settings = stored_settings(tx)
-    guide = _guide(tx, structure) if tx.get(stamp())[0] else None
+    has_ontology = bool(tx.get(stamp())[0])
+    guide = _guide(tx, structure) if has_ontology else None
     topics = tuple(
         Topic(
             h["id"],
@@ -90,7 +92,7 @@ def read_brief(tx: Transaction, network: str) -> Brief:
         )
         for at, h in enumerate(structure.hypotheses)
     )
-    return Brief(structure, settings, topics, taught[None, "unrelated"], guide)
+    return Brief(structure, settings, topics, taught[None, "unrelated"], guide, has_ontology)
 
 
 def _guide(tx: Transaction, structure: Structure) -> "Guide | None":
