@@ -84,6 +84,10 @@ _WISHED = _any(
     r"|demand(?:s|ed|ing) that|call(?:s|ed|ing) (?:for|on)(?=(?: \S+){1,6} to )|urg(?:es|ed|ing)"
     r"|threaten(?:s|ed|ing)? to"
 )
+_PLANNED = _any(
+    r"(?:plan(?:s|ned|ning)?|intend(?:s|ed|ing)?|vot(?:e|es|ed|ing)|prepar(?:e|es|ed|ing)) to"
+)
+_FORECAST = _any(r"will|would|going to|about to|plan\w*|intend\w*|prepar\w*|vot\w+|want\w*")
 _TALK = (
     r"(?:report|claim|rumou?r|allegation|accusation|suggestion"
     r"|speculation|stor(?:y|ie)|talk|idea|notion)s?"
@@ -223,6 +227,10 @@ def _withheld(text: str, start: int, focus: int, end: int, statement: str) -> st
         return "It states a condition."
     if has(_WISHED, focus):
         return "It states a wish, a demand or a threat."
+    if has(_PLANNED, focus) and not (
+        _FORECAST.search(statement) or NEGATION.search(text, start, focus)
+    ):
+        return "It states a plan, not that the thing has happened."
     return None
 
 

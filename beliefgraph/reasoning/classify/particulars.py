@@ -4,8 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import lru_cache
 from itertools import groupby
 
+from scipy.special import softmax
+
+from beliefgraph.language import entailment
 from beliefgraph.language.claims import Claim, Period
 from beliefgraph.language.lexicon import BODIES, PLACE_PREFIXES, PLACES, ROLES, word_set
 from beliefgraph.language.names import name_key
@@ -17,9 +21,14 @@ HISTORY = timedelta(days=365)
 NEWS = timedelta(days=31)
 # A statement of one event is seldom longer than this many words, or has more names than this.
 SHORT, MAX_IMPLIED = 14, 3
+# Each pair of rival names costs a short call of the entailment model.
+MAX_RIVALS = 4
+# The model gives real parts of a place from about this chance upwards, and other places nearly 0.
+LIES_IN = 0.4
 
 _KINDS = BODIES | PLACE_PREFIXES | PLACES | ROLES
 _LINKS = word_set("of the and for de la al el")
+_AT = word_set("in at near through across outside")
 _CURRENT = re.compile(
     r"\b(?:will|(?:is|are)(?: not| now| still)? (?:\w+ing|on|under|about to|closed|shut|open)"
     r"|there (?:is|are))\b",
@@ -70,6 +79,8 @@ class Agreement:
     """The hypothesis's names that the claim leaves out, with no other in their place."""
     conflict: str | None = None
     """What differs, in words for the analyst."""
+    rivals: tuple[tuple[str, str], ...] = ()
+    """For a conflict that is not certain, each name wanted and a name found in its role."""
     displaced: bool = False
     """Whether the claim has none of the hypothesis's names, and has others."""
     particular: bool = False
@@ -102,6 +113,7 @@ def _names(words: list[Word], claim: Claim) -> Iterator[Name]:
     at = 0
     for proper, group in groupby(words, key=lambda word: word.tag == "NNP"):
         run = list(group)
+        before = words[at - 1].lower if at else ""
         at += len(run)
         own = frozenset(name_key(w.text) for w in run if w.lower not in _KINDS | _LINKS)
         if not proper or not own:
@@ -122,7 +134,7 @@ def _names(words: list[Word], claim: Claim) -> Iterator[Name]:
             initials="".join(w.lower[0] for w in run if w.lower not in _LINKS)
             if len(run) > 1
             else "",
-            question=next(answered, None),
+            question=next(answered, "where" if before in _AT else None),
             speaks=bool(own & _keys(f"{claim.speaker or ''} {claim.speaks_for or ''}")),
         )
 
@@ -139,9 +151,12 @@ def compare(claim: Particulars, statement: Particulars, period: Period | None) -
 
 
 def _is_particular(statement: Particulars) -> bool:
-    text = statement.claim.text
     named = any(not _is_coded(name) for name in statement.names)
-    return len(text.split()) <= SHORT and (named or bool(_CURRENT.search(text)))
+    return _is_short(statement) and (named or bool(_CURRENT.search(statement.claim.text)))
+
+
+def _is_short(statement: Particulars) -> bool:
+    return len(statement.claim.text.split()) <= SHORT
 
 
 def _is_coded(name: Name) -> bool:
@@ -156,14 +171,21 @@ def _compare_names(claim: Particulars, statement: Particulars) -> Agreement:
     others = [name for name in claim.names if not _mentions(statement, name)]
     shared = 1 - len(missing) / len(statement.names)
     pairs = [(wanted, other) for wanted in missing for other in others]
-    for certain, rivals in ((True, _same_kind), (False, _same_role)):
-        for wanted, other in pairs:
-            if rivals(wanted, other) and (certain or not _has_role(claim, statement, wanted)):
-                return Agreement(
-                    shared, (), f"It names {other.text}, not {wanted.text}.", certain=certain
-                )
+    for wanted, other in pairs:
+        if _same_kind(wanted, other):
+            return Agreement(shared, conflict=_differs(wanted.text, other.text), certain=True)
+    displaced = len(missing) == len(statement.names)
+    rivals = tuple(
+        (wanted.text, other.text)
+        for wanted, other in pairs
+        if (_same_role(wanted, other) or (displaced and _is_short(statement) and not other.speaks))
+        and not _has_role(claim, statement, wanted)
+        and (_is_short(statement) or not (_is_coded(wanted) or _is_coded(other)))
+    )
+    if rivals:
+        return Agreement(shared, conflict=_differs(*rivals[0]), rivals=rivals[:MAX_RIVALS])
     if any(not other.speaks for other in others):
-        return Agreement(shared, displaced=len(missing) == len(statement.names))
+        return Agreement(shared, displaced=displaced)
     implied = tuple(dict.fromkeys(name.text for name in missing if not _is_coded(name)))
     return Agreement(shared, implied if len(statement.names) <= MAX_IMPLIED else ())
 
@@ -201,8 +223,27 @@ def _same_kind(wanted: Name, other: Name) -> bool:
 
 
 def _same_role(wanted: Name, other: Name) -> bool:
-    coded = _is_coded(wanted) or _is_coded(other)
-    return not coded and wanted.question is not None and wanted.question == other.question
+    return wanted.question is not None and wanted.question == other.question
+
+
+def _differs(wanted: str, other: str) -> str:
+    return f"It names {other}, not {wanted}."
+
+
+def reconcile(agreement: Agreement) -> Agreement:
+    """Drop a conflict of names if each rival is part of what it rivals, as Warsaw is of Poland."""
+    if not agreement.rivals:
+        return agreement
+    wanted = tuple(dict.fromkeys(name for name, _ in agreement.rivals))
+    if set(wanted) == {name for name, other in agreement.rivals if _lies_in(other, name)}:
+        return replace(agreement, implied=wanted, conflict=None, rivals=())
+    return agreement
+
+
+@lru_cache(maxsize=1 << 12)
+def _lies_in(part: str, whole: str) -> bool:
+    (row,) = entailment.entail([(f"It happened in {part}.", f"It happened in {whole}.")])
+    return bool(softmax(row[:3])[0] >= LIES_IN)
 
 
 def _has_role(claim: Particulars, statement: Particulars, wanted: Name) -> bool:

@@ -18,6 +18,7 @@ from beliefgraph.reasoning.classify.particulars import (
     Particulars,
     compare,
     find_particulars,
+    reconcile,
 )
 from beliefgraph.reasoning.classify.routing import Closeness, Router
 from beliefgraph.reasoning.classify.stance import Pair
@@ -41,6 +42,11 @@ SHARED_NAMES, RIVAL_NAME = 0.05, 0.1
 UNRELATED = 0.1
 # An example speaks for a sentence that is at least this like it, and more than the statement is.
 LIKE_AN_EXAMPLE = 0.5
+# A second hypothesis must be this far over its bar, or else about as near as the first.
+SPARE, TIED = 0.1, 0.04
+# A claim that falls short of every bar by less than this is still tried on the nearest hypothesis,
+# and bears on it if it is this firmly for it, or this firmly against.
+NEAR_MISS, FIRMLY_FOR, FIRMLY_AGAINST = 0.05, 0.4, 0.8
 # Claims read at a time, so that memory does not grow with the input.
 CHUNK = 64
 
@@ -50,6 +56,8 @@ class _Route:
     topic: int
     score: float
     agreement: Agreement
+    spare: float
+    """How far the score is over the bar."""
 
 
 class Reader:
@@ -89,20 +97,29 @@ class Reader:
 
     def nearest(self, claims: Sequence[Claim], vectors: Floats) -> list[Match | None]:
         """Return the hypothesis that each claim is most about, or None for none of the above."""
-        return [next(iter(matches), None) for matches in self.routed(claims, vectors)]
+        return [
+            self._match(routes[0]) if routes and routes[0].spare >= 0 else None
+            for routes in self._all_routes(claims, vectors, None)
+        ]
 
     def routed(
         self, claims: Sequence[Claim], vectors: Floats, named: Sequence[str | None] | None = None
     ) -> list[list[Match]]:
         """Return the hypotheses that `read` would weigh for each claim, nearest first."""
+        return [
+            list(map(self._match, routes)) for routes in self._all_routes(claims, vectors, named)
+        ]
+
+    def _all_routes(
+        self, claims: Sequence[Claim], vectors: Floats, named: Sequence[str | None] | None
+    ) -> list[list[_Route]]:
         places = [self._place(name) for name in named or [None] * len(claims)]
         if not self.topics:
             return [[] for _ in claims]
-        return [
-            [Match(self.topics[route.topic].id, 1 - route.score) for route in routes]
-            for chunk in self._route(claims, vectors, places)
-            for _, _, routes in chunk
-        ]
+        return [routes for chunk in self._route(claims, vectors, places) for _, _, routes in chunk]
+
+    def _match(self, route: _Route) -> Match:
+        return Match(self.topics[route.topic].id, 1 - route.score)
 
     def read(
         self,
@@ -121,16 +138,18 @@ class Reader:
             return [[] for _ in claims]
         found: list[list[Bearing]] = []
         for chunk in self._route(claims, vectors, places):
-            cases = [
-                [
-                    self._case(claim, near, r)
-                    for r in routes
-                    if only is None or self.topics[r.topic].id in only
-                ]
-                for claim, near, routes in chunk
+            routed = [
+                (len(found) + at, route, self._case(claim, near, route))
+                for at, (claim, near, routes) in enumerate(chunk)
+                for route in routes
+                if only is None or self.topics[route.topic].id in only
             ]
-            bearings = iter(weigh([case for some in cases for case in some]))
-            found += [[next(bearings) for _ in some] for some in cases]
+            found += [[] for _ in chunk]
+            bearings = weigh([case for _, _, case in routed])
+            for (at, route, _), bearing in zip(routed, bearings, strict=True):
+                firm = bearing.belief >= FIRMLY_FOR or bearing.disbelief >= FIRMLY_AGAINST
+                if firm or route.spare >= 0:
+                    found[at].append(bearing)
         return found
 
     def cases(self, claims: Sequence[Claim], named: Sequence[str]) -> list[Case | None]:
@@ -177,14 +196,11 @@ class Reader:
                 agreement = Agreement()
             score = float(near.scores[at]) + SHARED_NAMES * agreement.shared
             score -= RIVAL_NAME * bool(agreement.conflict)
-            if named is not None or (score >= near.bars[at] and not agreement.certain):
-                routes.append(_Route(at, min(max(score, 0.0), 1.0), agreement))
+            spare = 0.0 if named is not None else score - float(near.bars[at])
+            if named is not None or (spare >= -NEAR_MISS and not agreement.certain):
+                routes.append(_Route(at, min(max(score, 0.0), 1.0), agreement, spare))
         routes.sort(key=lambda route: (-route.score, self.topics[route.topic].id))
-        return [
-            route
-            for rank, route in enumerate(routes[:MOST])
-            if route.score >= (routes[0].score - WITHIN if rank < FEW else VERY_CLOSE)
-        ]
+        return _choose(routes)
 
     def _example(self, near: Closeness, at: int) -> Example | None:
         """Return the example most like the claim, if it is a better guide than the statement."""
@@ -202,9 +218,10 @@ class Reader:
         topic = self.topics[route.topic]
         framing = frame(_text(claim), topic.statement, self._hedges)
         closeness = float(near.meaning[self._router.starts[route.topic]])
+        agreement = route.agreement if framing.withheld else reconcile(route.agreement)
         return Case(
-            Match(topic.id, 1 - route.score),
-            Pair(framing, topic.statement, route.agreement, closeness),
+            self._match(route),
+            Pair(framing, topic.statement, agreement, closeness),
             self._example(near, route.topic),
             claim.certainty,
         )
@@ -214,10 +231,16 @@ def _text(claim: Claim) -> str:
     return claim.resolved or claim.text
 
 
+def _choose(routes: list[_Route]) -> list[_Route]:
+    over = [route for route in routes if route.spare >= 0]
+    chosen = [r for r in over if over[0].score - r.score <= (WITHIN if r.spare >= SPARE else TIED)]
+    return chosen[:FEW] + [r for r in chosen[FEW:MOST] if r.score >= VERY_CLOSE] or routes[:1]
+
+
 def _shortlist(near: Closeness, named: int | None) -> list[int]:
     if named is not None:
         return [named] if near.scores[named] >= UNRELATED else []
-    possible = np.flatnonzero(near.scores + SHARED_NAMES >= near.bars)
+    possible = np.flatnonzero(near.scores + SHARED_NAMES + NEAR_MISS >= near.bars)
     return [
         int(at) for at in possible[np.argsort(-near.scores[possible], kind="stable")[:SHORTLIST]]
     ]

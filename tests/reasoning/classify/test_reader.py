@@ -106,6 +106,8 @@ def test_support_survives_what_stands_around_it(text):
         ("If dock workers at Port Averly are on strike, we will reroute.", "condition"),
         ("It is unclear whether dock workers at Port Averly are on strike.", "open"),
         ("Dock workers at Port Averly threatened to go on strike.", "threat"),
+        ("Dock workers at Port Averly plan to strike next month.", "plan"),
+        ("do you think dock workers at Port Averly are on strike", "question"),
         ("Dock workers at Port Selden are on strike.", "Port Selden"),
         ("Dock workers in Rotterdam are not on strike.", "Rotterdam"),
         ("Dock workers at Port Averly went on strike in 2019.", "time"),
@@ -121,7 +123,27 @@ def test_another_actor_is_not_support():
     topic = Topic("apt", "APT28 attacked the ministry.")
     assert lean("APT28 attacked the ministry on Monday.", topic) > 0.5
     assert lean("APT29 attacked the ministry on Monday.", topic) == 0
-    assert lean("Teachers at Port Averly are on strike.") <= 0
+    assert lean("Sandworm attacked the ministry on Monday.", topic) == 0
+
+
+def test_a_part_of_a_place_is_not_another_place():
+    topic = Topic("floods", "There are floods in Poland.")
+    assert lean("There are floods in Warsaw.", topic) > 0.5
+    assert lean("There are floods in Oslo.", topic) == 0
+    assert lean("Moscow denied that it will invade.", Topic("war", "Russia will invade.")) < -0.5
+
+
+@pytest.mark.parametrize(
+    ("text", "statement"),
+    [
+        ("The weather at Port Averly is fine.", STRIKE.statement),
+        ("Teachers in Averly are on strike.", STRIKE.statement),
+        ("The tap water in Brackwater is full of lead.", "The tap water in Harrowmere is safe."),
+        ("The Danube has not flooded Passau.", "The Tarn river has flooded Millbrook."),
+    ],
+)
+def test_being_on_the_subject_is_not_a_side(text, statement):
+    assert lean(text, Topic("topic", statement)) == 0
 
 
 def test_each_port_gets_its_own_strike():
