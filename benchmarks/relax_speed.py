@@ -144,7 +144,7 @@ def main():
             )
     print(f"Causes: {totals[2] / totals[0]:.1f} times as fast.")
     print(f"With suggestions: {totals[3] / totals[1]:.1f} times as fast; the goal is {GOAL}.")
-    print(f"With suggestions, against the baseline's causes alone: {totals[2] / totals[1]:.1f}.")
+    print(f"Against the baseline's causes alone: {totals[2] / totals[1]:.1f}.")
     if not given.keep:
         graph.stop()
 

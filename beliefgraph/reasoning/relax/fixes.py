@@ -1,5 +1,6 @@
 """The least edit to one condition that lets a stored value through."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -210,6 +211,7 @@ class Reading:
 
 
 _FAMILY_WORDS = {"number": "a number", "text": "text", "boolean": "true or false", "date": "a date"}
+_ZONE = re.compile(r"(?<=:\d\d)(\.\d+)?[Z+-].*")
 _TRUTHS = {"true": 1, "yes": 1, "1": 1, "false": -1, "no": -1, "0": -1}
 
 
@@ -224,7 +226,9 @@ def _converted(target: Value, like: Value) -> Value:
         return Value(int(number) if number.is_integer() else number, "number")
     if like.family == "date":
         return Value(target.plain[:10], "date")
-    return Value(target.plain[:19] if like.family == "localdatetime" else target.plain, like.family)
+    return Value(
+        _ZONE.sub("", target.plain) if like.family == "localdatetime" else target.plain, like.family
+    )
 
 
 def pieces(stored: str, asked: str, operator: str) -> list[str]:

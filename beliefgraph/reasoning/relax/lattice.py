@@ -51,26 +51,40 @@ class Border:
 
     def __init__(self, conditions: int, one_is_enough: bool = False) -> None:
         self.conditions, self.one_is_enough = conditions, one_is_enough
-        self.succeeding: list[int] = []
         self.causes: list[int] = []
-        self.undecided: set[int] = set()
+        self._covering: list[int] = []
+        self._undecided: set[int] = set()
         self._uncovered = [0]
+
+    @property
+    def succeeding(self) -> list[int]:
+        """The largest sets that are known to have answers."""
+        return [each for each in self._covering if each not in self._undecided]
 
     @property
     def candidates(self) -> list[int]:
         """The smallest sets of which nothing is known."""
-        if self.one_is_enough and self.causes:
+        settled = set(self.causes)
+        if self.one_is_enough and settled:
             return []
-        settled = self.undecided.union(self.causes)
         return [each for each in self._uncovered if each not in settled]
 
     @property
     def complete(self) -> bool:
-        return not self.candidates and not self.undecided.intersection(self._uncovered)
+        return not self.candidates
+
+    def pass_over(self, conditions: int) -> None:
+        """Note that a set cannot be probed, so that the search goes on to larger ones."""
+        self._undecided.add(conditions)
+        self.succeed(conditions)
+
+    def close(self, causes: list[int]) -> None:
+        """End the search with causes that were found some other way."""
+        self.causes, self._uncovered = causes, []
 
     def covers(self, conditions: int) -> bool:
         """Return whether a set is known to succeed."""
-        return any(within(conditions, known) for known in self.succeeding)
+        return any(within(conditions, known) for known in self._covering)
 
     def rules_out(self, conditions: int) -> bool:
         """Return whether a set is known to fail."""
@@ -80,7 +94,7 @@ class Border:
         """Note that a set has answers, and update the minimal transversals as Berge does."""
         if self.covers(met):
             return
-        self.succeeding = [*(known for known in self.succeeding if not within(known, met)), met]
+        self._covering = [*(known for known in self._covering if not within(known, met)), met]
         # Data that changes during the search can overturn a cause.
         self.causes = [cause for cause in self.causes if not within(cause, met)]
         kept = [each for each in self._uncovered if not within(each, met)]
@@ -108,13 +122,11 @@ def search(border: Border, probe: Probe) -> None:
     while candidates := border.candidates:
         candidate = min(candidates, key=int.bit_count)
         found = probe(candidate)
-        if found:
-            border.succeed(candidate)
-            grown(candidate, bits(border.conditions & ~candidate))
-        elif found is None:
-            border.undecided.add(candidate)
-        else:
+        if found is False:
             border.causes.append(candidate)
+        else:
+            (border.succeed if found else border.pass_over)(candidate)
+            grown(candidate, bits(border.conditions & ~candidate))
 
 
 def search_all(border: Border, probe: Probe) -> None:
@@ -130,6 +142,4 @@ def search_all(border: Border, probe: Probe) -> None:
         for each in level:
             if not any(within(cause, each) for cause in causes) and probe(each) is False:
                 causes.append(each)
-    border.causes = causes
-    border.undecided.clear()
-    border._uncovered = list(causes)
+    border.close(causes)

@@ -370,7 +370,8 @@ def _cells(pairs: Iterable[str]) -> str:
     pair = f"{HIDDEN}pair"
     return (
         f"[{pair} IN [{', '.join(pairs)}] | [CASE WHEN {pair}[0] IS :: STRING "
-        f"THEN left({pair}[0], {MAX_TEXT}) ELSE {pair}[0] END, valueType({pair}[0]), {pair}[1]]]"
+        f"THEN left({pair}[0], {MAX_TEXT}) ELSE {values.portable(f'{pair}[0]')} END, "
+        f"valueType({pair}[0]), {pair}[1]]]"
     )
 
 

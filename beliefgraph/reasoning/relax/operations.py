@@ -1,5 +1,6 @@
 """Explains and relaxes a Cypher query."""
 
+import math
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -26,7 +27,7 @@ CAUSES_SHARE = 0.65
 """Of the time budget, what the causes may take before the suggestions start."""
 SUGGESTIONS_SHARE = 0.65
 """Of what is then left, what the suggestions may take before definitions are learnt."""
-MAX_CAUSES = 10_000
+MAX_CAUSES = 2_000
 HINT_SECONDS = 8
 OWN_ROWS = 1_000_000
 
@@ -68,6 +69,8 @@ def relax_within(
                 break
     succeeds = any(diagnosis.succeeds for diagnosis in found)
     causes = [] if succeeds else _causes(query, found)
+    if not succeeds and math.prod(len(each.causes) for each in found) > MAX_CAUSES:
+        prober.note(f"Only the first {MAX_CAUSES:,} causes are given.", incomplete=True)
     result = Relaxation(
         empty=False if succeeds else True if causes else None,
         causes=[_texts(query, cause) for cause in causes],

@@ -1,6 +1,7 @@
 """Finds the conditions of a query, clause by clause."""
 
 from collections.abc import Mapping
+from itertools import dropwhile
 from typing import Any
 
 from beliefgraph.errors import InputError, LimitError
@@ -37,8 +38,9 @@ MAX_CHARACTERS = 100_000
 def parse(text: str, parameters: Mapping[str, Any]) -> Query:
     """Return the conditions of a read query that Neo4j has accepted."""
     tokens = tokenize(text)
-    first = next((at for at, token in enumerate(tokens) if token.kind in CLAUSES), None)
-    if first != 0:
+    if tokens[0].text.upper() == "CYPHER":
+        tokens = list(dropwhile(lambda token: token.kind not in CLAUSES, tokens)) or tokens
+    if tokens[0].kind not in CLAUSES:
         raise InputError(
             f"A query that starts with {tokens[0].text.upper()} cannot be relaxed."
             " Start with MATCH, WITH, UNWIND or CALL."

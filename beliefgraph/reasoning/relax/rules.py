@@ -177,8 +177,11 @@ def _terms_of(
         lows = np.unique(np.quantile(present, np.arange(1, CUTS) / CUTS, method="lower"))
     for low in lows[lows < distinct[-1]] if len(lows) else ():
         cut = _roundest(float(low), float(distinct[np.searchsorted(distinct, low) + 1]))
-        yield Term(attribute, "<=", cut), numbers <= cut
-        yield Term(attribute, ">", cut), numbers > cut
+        below, above = numbers <= cut, numbers > cut
+        # A cut that parts only a few rows from the rest would tell what they hold.
+        if min(below.sum(), above.sum()) >= min_support:
+            yield Term(attribute, "<=", cut), below
+            yield Term(attribute, ">", cut), above
 
 
 def _roundest(low: float, high: float) -> int | float:

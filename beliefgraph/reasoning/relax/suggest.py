@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import accumulate, count, product
+from itertools import accumulate, count, islice, product
 
 from beliefgraph.errors import InputError
 from beliefgraph.reasoning.relax import answers, hops
@@ -25,6 +25,9 @@ from beliefgraph.reasoning.relax.syntax import Edit
 
 ALTERNATIVES = 3
 """The most suggestions that come from one look at the near misses, besides merged ones."""
+MAX_SETS = 500
+"""Of the succeeding sets, the largest so many are started from."""
+MAX_COMBINATIONS = 50
 RETRIES = 6
 MAX_FURTHER = 12
 """Sets of conditions that are looked at in case a second slip hides behind the first."""
@@ -78,8 +81,10 @@ class Suggester:
         """Fill `found`, nearest first."""
         for misses in branches:
             everything = misses.branch.conditions
-            for met in misses.diagnosis.border.succeeding:
-                self._consider(misses, everything & ~met, True)
+            border = misses.diagnosis.border
+            allowed = (met for met in border.succeeding if not everything & ~met & self.pinned)
+            for met in heapq.nlargest(MAX_SETS, allowed, key=int.bit_count):
+                self._consider(misses, everything & ~met, border.complete)
             for hop in self.query.hops:
                 if (
                     not hop.bit
@@ -158,7 +163,7 @@ class Suggester:
         floor = sum(self._weight(condition) * least[condition] for condition in conditions)
         open_ = [c for c in conditions if least[c] < DROPPED and c.test and c.kind != "direction"]
         choices = [self._choices(misses, c) for c in conditions if c not in open_]
-        for settled in product(*choices):
+        for settled in islice(product(*choices), MAX_COMBINATIONS):
             distance = max(floor, self._distance(settled))
             self._push(distance, partial(self._look, misses, settled, open_, is_minimal))
 
@@ -230,7 +235,8 @@ class Suggester:
         for condition in open_:
             scopes.setdefault(condition.scope, []).append(condition)
         tables = [misses.find(c, cut, edits, start, self.options.at_least) for c in scopes.values()]
-        for plans in product(*(list(self._plans(table, is_minimal)) for table in tables)):
+        by_scope = [list(self._plans(table, is_minimal)) for table in tables]
+        for plans in islice(product(*by_scope), MAX_COMBINATIONS):
             wider = plans[0].wider if len(plans) == 1 else None
             fixes = [*settled, *(fix for plan in plans for fix in plan.fixes)]
             self._offer(misses, Plan(fixes, is_minimal, wider and partial(_with, settled, wider)))

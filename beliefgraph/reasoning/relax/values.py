@@ -61,7 +61,7 @@ class Value(NamedTuple):
         if self.family == "text" or self.is_temporal:
             day = "1970-01-01T" if self.family in ("time", "localtime") else ""
             with suppress(ValueError, OverflowError):
-                moment = datetime.fromisoformat(day + self.plain)
+                moment = datetime.fromisoformat(day + self.plain.partition("[")[0])
                 return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
         return None
 
@@ -78,9 +78,17 @@ class Value(NamedTuple):
 NULL = Value(None, "null")
 
 
+def portable(expression: str) -> str:
+    """Return Cypher for a value, with a time as Neo4j spells it: equality needs its zone's name."""
+    return (
+        f"CASE WHEN {expression} IS :: ZONED DATETIME | LOCAL DATETIME "
+        f"THEN toStringOrNull({expression}) ELSE {expression} END"
+    )
+
+
 def typed(expression: str) -> str:
     """Return Cypher for a value and its type, as `read` takes them."""
-    return f"[{expression}, valueType({expression})]"
+    return f"[{portable(f'({expression})')}, valueType({expression})]"
 
 
 def read(plain: Any, cypher_type: str) -> Value:

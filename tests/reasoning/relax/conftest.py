@@ -3,7 +3,8 @@ import pytest
 # Fiction. No value in it meets the failing conditions that the tests add.
 PEOPLE = r"""
 CREATE (ann:Person {name: 'Ann', age: 41, score: 0.9, city: 'Łódź', born: date('1985-03-02'),
-        tags: ['pilot', 'diver'], seen: datetime('2024-05-01T10:00Z'), code: '17'}),
+        tags: ['pilot', 'diver'],
+        seen: datetime('2024-05-01T10:00[Europe/Warsaw]'), code: '17'}),
     (bob:Person:Suspect {name: 'Bob', age: 25, score: 0.2, city: 'Gdansk',
         born: date('2001-07-19')}),
     (cy:Person {name: 'Cyril', age: 64, score: 0.6, city: 'Berlin', born: date('1962-11-30')}),

@@ -1,4 +1,3 @@
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -32,8 +31,7 @@ def test_the_exhaustive_search_assumes_nothing(failing):
     assert (set(border.causes), set(border.succeeding)) == by_definition(lambda s: s not in failing)
 
 
-@pytest.mark.parametrize("unknown", [0b01, 0b10])
-def test_a_probe_with_no_outcome_gives_no_cause(unknown):
+def test_a_set_that_cannot_be_probed_is_neither_a_cause_nor_a_success():
     border = Border(0b11)
-    search(border, lambda conditions: None if conditions & unknown else True)
-    assert (border.causes, border.complete) == ([], False)
+    search(border, {0b00: True, 0b01: None, 0b10: True, 0b11: False}.get)
+    assert (border.causes, border.succeeding) == ([0b11], [0b10])

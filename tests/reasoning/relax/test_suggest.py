@@ -25,6 +25,11 @@ NEAREST = [
     ("MATCH (p:Person {name: 'Ann'}) WHERE p.age >= «$least|41» RETURN p LIMIT $n", "widened"),
     ("MATCH (p) WHERE «45|41» <= p.age < 50 AND p.city IN $cities RETURN p", "widened"),
     ("MATCH (p) WHERE p.born «> date('2010-01-01')|>= date('2001-07-19')» RETURN p", "widened"),
+    (
+        "CYPHER runtime=slotted MATCH (p {seen: datetime("
+        "«'2024-05-02'|'2024-05-01T10:00:00+02:00[Europe/Warsaw]'»)}) RETURN p;",
+        "widened",
+    ),
     ("MATCH ()-[r WHERE r.since = «2020|2019»]->() RETURN count(*)", "widened"),
     ("MATCH (p)-[:WORKS_FOR]->(o) WITH o, count(p) AS n WHERE n «> 5|>= 2» RETURN o", "widened"),
     ("MATCH (p:«Persn|Person» {«nme|name»: «'ann'|'Ann'»}) RETURN p.«nme|name»", "spelling case"),
