@@ -1,7 +1,7 @@
 """The operations that question, correct and combine networks, as `graph.inquiry`."""
 
 from beliefgraph.api.binding import Operations, method
-from beliefgraph.ingest import supposing
+from beliefgraph.ingest import supposing, together
 from beliefgraph.reasoning.belief.inquiry import dissent as dissenting
 from beliefgraph.reasoning.belief.inquiry import flipping, gaps
 from beliefgraph.reasoning.belief.inquiry import metrics as measuring
@@ -10,6 +10,7 @@ from beliefgraph.reasoning.belief.inquiry import sensitivity as sensitivities
 from beliefgraph.reasoning.belief.learning import fit as fitting
 from beliefgraph.reasoning.belief.learning import override as overriding
 from beliefgraph.reasoning.belief.networks import operations as networks
+from beliefgraph.reasoning.belief.together import diagrams, importing
 
 
 class Inquiry(Operations):
@@ -26,3 +27,8 @@ class Inquiry(Operations):
     paths = method(routes.paths)
     metrics = method(measuring.metrics)
     dissent = method(dissenting.dissent)
+
+    combine = method(together.combine_networks)
+    import_network = method(together.import_network)
+    network_formats = staticmethod(importing.network_formats)
+    draw = method(diagrams.draw)

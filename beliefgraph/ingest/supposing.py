@@ -10,7 +10,7 @@ from beliefgraph.ingest.inputs import Record
 from beliefgraph.ingest.intake import Inputs, Objects
 from beliefgraph.ingest.origins import store as origins_store
 from beliefgraph.ingest.reading.preview import checked_records, claim_batches
-from beliefgraph.ingest.records.batch import unknown_hypotheses
+from beliefgraph.ingest.records.batch import match_hypotheses, unknown_hypotheses
 from beliefgraph.ingest.records.drafts import index_key
 from beliefgraph.reasoning.belief.claims import counted_once
 from beliefgraph.reasoning.belief.inquiry.whatif import Supposed, Supposition, WhatIf, suppose
@@ -46,6 +46,7 @@ def what_if(
     if not (records or rate or any(lists)):
         raise InputError("Say what is to be different: evidence to add or remove, or a rating.")
     structure = db.read(lambda tx: current_structure(tx, network))
+    match_hypotheses(structure, records)
     if problems := unknown_hypotheses(structure, records):
         raise InputError(*problems)
     items = [

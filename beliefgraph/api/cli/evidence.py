@@ -358,7 +358,7 @@ def undo(
     change: Annotated[int, typer.Argument(min=1, max=10**15, help="Its number in `history`.")],
     json: Json = False,
 ) -> None:
-    """Undo a merge or a split."""
+    """Undo a merge, a split, an override or a fit."""
     from beliefgraph.ingest import history as changes
 
     perform(

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from beliefgraph.api.cli import together
+from beliefgraph.api.cli.beliefs import AsOf
 from beliefgraph.api.cli.terminal import (
     Json,
     NetworkName,
@@ -16,6 +18,7 @@ from beliefgraph.api.cli.terminal import (
     table,
     write_file,
 )
+from beliefgraph.errors import InputError
 
 if TYPE_CHECKING:
     from beliefgraph.reasoning.belief.networks.operations import NetworkDetails
@@ -23,12 +26,17 @@ if TYPE_CHECKING:
     from beliefgraph.schema.database import Database
 
 app = group()
-networks = group("Load, list, show, export and delete networks.")
+networks = group("Load, show, combine, import, export and delete networks.")
 hypotheses = group("Add, change and remove a network's hypotheses.")
 links = group("Add, change and remove a network's links.")
 app.add_typer(networks, name="network")
+networks.add_typer(together.app)
 app.add_typer(hypotheses, name="hypothesis")
 app.add_typer(links, name="link")
+
+_WRITTEN = ("yaml", "yml", "json")
+_DRAWN = ("svg", "dot", "gv", "graphml", "png", "pdf")
+"""The last two only get a message, rather than YAML under their name."""
 
 Indicator = Annotated[str, typer.Argument(metavar="FROM")]
 Target = Annotated[str, typer.Argument(metavar="TO")]
@@ -96,29 +104,63 @@ def show(network: NetworkName, json: Json = False) -> None:
 @networks.command()
 def export(
     network: NetworkName,
-    file: Annotated[Path | None, typer.Argument(help="YAML, or JSON if it ends in .json.")] = None,
+    file: Annotated[
+        Path | None, typer.Argument(help="YAML, unless it ends in .json, .svg, .dot or .graphml.")
+    ] = None,
+    format: Annotated[str | None, typer.Option(help="By default, the file's ending.")] = None,
+    layout: Annotated[
+        str | None, typer.Option(help="Of a drawing: layered, radial, circular or spring.")
+    ] = None,
+    hypothesis: Annotated[str | None, typer.Option(help="Draw only it and its indicators.")] = None,
+    as_of: AsOf = None,
     version: Annotated[
         int | None, typer.Option(min=1, max=10**9, help="An earlier version.")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Overwrite the file.")] = False,
     json: Json = False,
 ) -> None:
-    """Write a network to a file, or print it."""
+    """Write a network to a file, or print it. A drawing shows its beliefs too."""
     from beliefgraph.formats.structured import dump_yaml
     from beliefgraph.reasoning.belief.networks.operations import export_network
+
+    kind = (format or (file.suffix if file else "")).lower().lstrip(".")
+    if kind in _DRAWN or (format and kind not in _WRITTEN) or layout or hypothesis or as_of:
+        if version:
+            raise InputError("Only the current version is drawn, since it shows the beliefs.")
+        _draw(network, file, kind or "dot", layout or "layered", hypothesis, as_of, force, json)
+        return
 
     def operation(db: "Database") -> dict[str, Any]:
         document = export_network(db, network, version).document()
         if file:
-            is_json = file.suffix.lower() == ".json"
-            write_file(file, json_text(document) + "\n" if is_json else dump_yaml(document), force)
+            write_file(file, written(document), force)
         return document
 
-    perform(
-        json,
-        operation,
-        lambda document: say(f"Wrote {file}." if file else dump_yaml(document).rstrip()),
-    )
+    def written(document: dict[str, Any]) -> str:
+        return json_text(document) + "\n" if kind == "json" else dump_yaml(document)
+
+    perform(json, operation, lambda d: say(f"Wrote {file}." if file else written(d).rstrip()))
+
+
+def _draw(
+    network: str,
+    file: Path | None,
+    format: str,
+    layout: str,
+    hypothesis: str | None,
+    as_of: str | None,
+    force: bool,
+    json: bool,
+) -> None:
+    from beliefgraph.reasoning.belief.together import diagrams
+
+    def operation(db: "Database") -> diagrams.Drawing:
+        drawing = diagrams.draw(db, network, format, layout, hypothesis, as_of)
+        if file:
+            write_file(file, drawing.text, force)
+        return drawing
+
+    perform(json, operation, lambda d: say(f"Wrote {file}." if file else d.text.rstrip()))
 
 
 @networks.command()

@@ -19,6 +19,7 @@ from beliefgraph.api.http import (
     proposals,
     reading,
     relax,
+    together,
 )
 from beliefgraph.api.http.worker import Worker
 from beliefgraph.errors import (
@@ -39,7 +40,18 @@ _STATUS = {
     ForbiddenError: 403,
 }
 """Anything else that is raised on purpose means that the database or a model is unavailable."""
-_ROUTES = (networks, inquiry, evidence, reading, ontology, relax, patterns, proposals, database)
+_ROUTES = (
+    networks,
+    inquiry,
+    together,
+    evidence,
+    reading,
+    ontology,
+    relax,
+    patterns,
+    proposals,
+    database,
+)
 
 
 def create_app(db: Database) -> FastAPI:

@@ -194,5 +194,5 @@ def list_changes(
 
 @router.post("/changes/{number}/undo")
 def undo(db: AsWriter, number: Annotated[int, Path(ge=1, le=10**15)]) -> history.Change:
-    """Undo a merge or a split."""
+    """Undo a merge, a split, an override or a fit."""
     return history.undo(db, number)

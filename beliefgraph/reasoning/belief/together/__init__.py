@@ -1,0 +1,1 @@
+"""Networks put together, and taken from or given to other tools."""
