@@ -112,8 +112,7 @@ def measure(graph, text, find_causes):
     suggester = Suggester(query, prober, Options(limit=3), 0, {})
     suggester.run([Misses(query, prober, Vocabulary(prober, meaning=False), found)])
     assert len(query.conditions) == 10 and prober.complete and suggester.found
-    answers = set(found.causes), [(each.query, each.count) for each in suggester.found]
-    return answers, probes, for_causes, clock() - began
+    return set(found.causes), probes, for_causes, clock() - began
 
 
 def main():
@@ -134,12 +133,12 @@ def main():
             while graph.cypher(f"{(text := kind(rng))} LIMIT 1"):
                 pass
             ours, plain = measure(graph, text, diagnose), measure(graph, text, by_probes)
-            assert ours[0][0] == plain[0][0], text
+            assert ours[0] == plain[0], text
             totals = [a + b for a, b in zip(totals, (*ours[2:], *plain[2:]), strict=True)]
             print(
-                f"{kind.__name__:9} {len(ours[0][0]):6} {ours[1]:3} /{plain[1]:4}"
+                f"{kind.__name__:9} {len(ours[0]):6} {ours[1]:3} /{plain[1]:4}"
                 f" {ours[2]:6.1f} /{plain[2]:6.1f} {ours[3]:6.1f} /{plain[3]:6.1f}"
-                f" {plain[3] / ours[3]:5.1f} times{'' if ours[0] == plain[0] else ' (ties differ)'}",
+                f" {plain[3] / ours[3]:5.1f} times",
                 flush=True,
             )
     print(f"Causes: {totals[2] / totals[0]:.1f} times as fast.")

@@ -143,7 +143,7 @@ class Misses:
         return list(self._renamings(condition).values())
 
     def least(self, condition: Condition) -> float:
-        """Return a distance that no fix of a condition is under."""
+        """Return the least that a fix of a condition is likely to cost."""
         floors = [fix.distance for fix in self.renamings(condition)]
         for reading in self.readings(condition):
             targets = reading.target.items

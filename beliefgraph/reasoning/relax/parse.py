@@ -129,6 +129,12 @@ class _BranchReader:
         branch, leading = self.branch, top
         for at, clause in enumerate(clauses):
             keyword, rest = clause[0].kind, clauses[at + 1 :]
+            stray = _part(clause, "ORDER BY", "SKIP", "OFFSET", "LIMIT")
+            if stray and keyword not in ("WITH", "RETURN"):
+                raise InputError(
+                    f"Character {stray[0].start + 1} of the query: {stray[0].kind} as a clause of"
+                    " its own cannot be relaxed. Put WITH * before it."
+                )
             filtered = any(map(self._filters, rest))
             stage_end = next((c for c in rest if c[0].kind in ("WITH", "RETURN")), None)
             end = clauses[clauses.index(stage_end) - 1] if stage_end else clauses[-1]

@@ -160,7 +160,9 @@ class Suggester:
             self._push(BEFORE_DROPPING, partial(self._second_slip, misses, more))
         if all(distance >= DROPPED for distance in least.values()):
             return
-        floor = sum(self._weight(condition) * least[condition] for condition in conditions)
+        # Any text may also be stored in another letter case.
+        floors = {c: SLIP if c.comparisons and least[c] < DROPPED else least[c] for c in conditions}
+        floor = sum(self._weight(condition) * floors[condition] for condition in conditions)
         open_ = [c for c in conditions if least[c] < DROPPED and c.test and c.kind != "direction"]
         choices = [self._choices(misses, c) for c in conditions if c not in open_]
         for settled in islice(product(*choices), MAX_COMBINATIONS):

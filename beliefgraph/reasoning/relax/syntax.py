@@ -28,6 +28,8 @@ CLAUSES = frozenset(
     {"MATCH", "OPTIONAL MATCH", "WITH", "UNWIND", "CALL", "OPTIONAL CALL", "RETURN", "FINISH"}
 )
 UNIONS = frozenset({"UNION", "UNION ALL", "UNION DISTINCT"})
+_CLAUSE_LIKE = ("call", "use")
+"""Variables that would read as the start of a clause when another word follows."""
 _POSTFIX = frozenset({"IS NULL", "IS NOT NULL", "END", "FINISH"})
 _KEYWORDS = (
     CLAUSES
@@ -82,7 +84,7 @@ def unquoted(name: str) -> str:
 
 def quoted(name: str) -> str:
     """Return a name as Cypher reads it."""
-    if re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+    if re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name) and name not in _CLAUSE_LIKE:
         return name
     return "`" + name.replace("`", "``").replace("\\u", "\\u005Cu") + "`"
 

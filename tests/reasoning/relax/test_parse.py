@@ -69,6 +69,7 @@ def test_only_a_lower_bound_on_a_count_is_monotone(test, monotone):
     ("text", "error", "named"),
     [
         ("SHOW INDEXES", InputError, "starts with SHOW"),
+        ("MATCH (n) WHERE n.x LIMIT 2 RETURN n", InputError, "LIMIT as a clause of its own"),
         ("CALL db.labels()", InputError, "does not end in RETURN"),
         ("MATCH (n) WHERE n.s = 'a\\u0027 RETURN n", InputError, "escape"),
         (f"MATCH (n) WHERE {' AND '.join(['n.x'] * 61)} RETURN n", LimitError, "61 conditions"),

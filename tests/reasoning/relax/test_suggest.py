@@ -30,6 +30,7 @@ NEAREST = [
         "«'2024-05-02'|'2024-05-01T10:00:00+02:00[Europe/Warsaw]'»)}) RETURN p;",
         "widened",
     ),
+    ("MATCH (end)-[call:KNOWS]->(match) WHERE end.age «> 99|>= 64» RETURN end", "widened"),
     ("MATCH ()-[r WHERE r.since = «2020|2019»]->() RETURN count(*)", "widened"),
     ("MATCH (p)-[:WORKS_FOR]->(o) WITH o, count(p) AS n WHERE n «> 5|>= 2» RETURN o", "widened"),
     ("MATCH (p:«Persn|Person» {«nme|name»: «'ann'|'Ann'»}) RETURN p.«nme|name»", "spelling case"),
