@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from beliefgraph.errors import InputError
 from beliefgraph.ontology.statements import Descriptions, triples_of
@@ -101,6 +101,8 @@ class Shelf:
         """Return the file that holds an ontology, with its content."""
         if (listed := self._listed.get(_bare(iri))) and listed.is_file():
             return listed, self._document(listed)
+        if named := next((f for f in self._files if iri == f"file:///{quote(f.name)}"), None):
+            return named, self._document(named)
         stem = Path(local_name(iri)).stem.lower()
         for file in sorted(self._files, key=lambda each: each.stem.lower() != stem):
             with suppress(InputError):

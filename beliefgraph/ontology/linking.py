@@ -80,19 +80,18 @@ def list_links(db: Database, name: str, limit: int = 100) -> Linked:
     )
 
 
-def unknown_concepts(tx: Transaction, only: str | None = None) -> list[str]:
+def unknown_concepts(tx: Transaction) -> list[str]:
     """Return a warning for each concept that a hypothesis names and no ontology has."""
     warnings = []
     for network, id, names in links.hypothesis_concepts(tx, fiction_only=False):
-        if only in (None, network):
-            hierarchy = concepts.read_hierarchy(tx, fiction=links.is_fiction(tx, network))
-            labels = [each.label for each in hierarchy.concepts.values()]
-            warnings += [
-                f'Hypothesis "{id}" of "{network}" names the concept "{name}", which no stored'
-                f" ontology has.{did_you_mean(name, labels)}"
-                for name in names
-                if not hierarchy.find(name)
-            ]
+        hierarchy = concepts.read_hierarchy(tx, fiction=links.is_fiction(tx, network))
+        labels = [each.label for each in hierarchy.concepts.values()]
+        warnings += [
+            f'Hypothesis "{id}" of "{network}" names the concept "{name}", which no stored'
+            f" ontology has.{did_you_mean(name, labels)}"
+            for name in names
+            if not hierarchy.find(name)
+        ]
     return warnings
 
 
@@ -107,7 +106,7 @@ def relink(db: Database, names: Collection[str] | None = None) -> None:
     for done, part in enumerate(concepts.in_parts(keys, ENTITIES_AT_ONCE)):
         db.progress("Linking entities", done * ENTITIES_AT_ONCE, len(keys))
         db.write(partial(_link, keys=part, again=True))
-    if keys and names is None:
+    if keys:
         link_by_meaning(db)
 
 

@@ -22,7 +22,7 @@ from beliefgraph.ontology.vocabulary import Kind
 router = guarded_router("Ontologies")
 
 READERS_SECONDS = 60
-"""The most that a reader's question may cost the reasoner."""
+"""The most that a reader's question may cost."""
 SMALL_BODY = {"x-max-body": 2**20}
 
 
@@ -201,9 +201,8 @@ def lint_ontology(o: Reading, name: str) -> Lint:
 
 @router.post("/ontologies/{name}/sparql", openapi_extra=SMALL_BODY)
 def sparql(o: Reading, name: str, given: SparqlQuery) -> Solutions:
-    """Run SPARQL on an ontology and its imports, within the limits for Cypher."""
-    settings = o.db.settings
-    return o.sparql(name, given.query, settings.query_seconds, rows=settings.query_rows)
+    """Run SPARQL on an ontology and its imports."""
+    return o.sparql(name, given.query, READERS_SECONDS, rows=o.db.settings.query_rows)
 
 
 @router.get("/ontologies/{name}/links")

@@ -17,7 +17,7 @@ from beliefgraph.ontology.child import Budget
 from beliefgraph.ontology.java.launch import StandIns, in_java
 from beliefgraph.ontology.statements import Descriptions, describe
 from beliefgraph.ontology.syntax.kinds import Syntax, syntax_of
-from beliefgraph.ontology.vocabulary import MAX_IRI, OWL, RDF
+from beliefgraph.ontology.vocabulary import MAX_IRI, OBO, OWL, RDF
 from beliefgraph.schema.database import Database
 
 OPENING_BYTES = 2**16
@@ -30,7 +30,11 @@ _FORMATS = {
 }
 _TAG = re.compile(r'"@([a-z]+-[a-z0-9-]+) \.$', re.MULTILINE)
 _WRITTEN_TAG = re.compile(rb"""["'@]([A-Za-z]{2,8}(?:-[A-Za-z0-9]{1,8})+)(?![\w-])""")
-_MANCHESTER_IMPORT = re.compile(r"^\s*Import:\s*<([^>\s]+)>", re.MULTILINE)
+_IMPORTS = {
+    "manchester": re.compile(r"(?<!\S)Import:\s*<([^>\s]+)>"),
+    "obo": re.compile(r"^import:[ \t]*(\S+)", re.MULTILINE),
+}
+"""These two parsers fail on an import that nothing stands in for."""
 
 
 @dataclass
@@ -63,7 +67,9 @@ def read_document(
     rdf = syntax
     if syntax not in _FORMATS:
         text = data.decode()
-        iris = _MANCHESTER_IMPORT.findall(text) if syntax == "manchester" else []
+        if syntax == "obo":
+            text = _IMPORTS["obo"].sub(lambda found: f"import: {_obo_iri(found[1])}", text)
+        iris = _IMPORTS[syntax].findall(text) if syntax in _IMPORTS else []
         known = StandIns(iris, declarations(iris) if iris else "")
         triples, prefixes = in_java(
             db, f"Reading {file.name}", Budget(), "owlapi:to_triples", text, syntax, name, known
@@ -72,6 +78,13 @@ def read_document(
     document = read_rdf(data, rdf, name, f"file:///{quote(file.name)}")
     document.syntax, document.prefixes = syntax, prefixes or document.prefixes
     return document
+
+
+def _obo_iri(name: str) -> str:
+    """An OBO file imports an IRI, a file's name, or the short name of an OBO Foundry ontology."""
+    if re.match(r"\w+:", name):
+        return name
+    return f"file:///{quote(Path(name).name)}" if "." in name else f"{OBO.iri}{name}.owl"
 
 
 def read_rdf(data: bytes, syntax: Syntax, name: str, base: str | None = None) -> Document:

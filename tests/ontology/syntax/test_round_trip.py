@@ -107,7 +107,7 @@ def test_xml_is_read_as_its_standard_says(tmp_path):
     ("name", "text", "cause"),
     [
         ("a.ttl", "@prefix : <x:> .\n:a :b missing:c .", r"a\.ttl, line 2: .*missing"),
-        ("a.owl", "<a>\n<b></a>", "not well-formed XML.*line 2"),
+        ("a.owl", "<a b='c'>\n<b></a>", "not well-formed XML.*line 2"),
         ("a.owl", "<!DOCTYPE html><html></html>", "neither RDF/XML nor OWL/XML"),
         ("a.owl", " \n", "is empty"),
         ("a.jsonld", '{"@context": "context.jsonld"}', "nothing is fetched"),
