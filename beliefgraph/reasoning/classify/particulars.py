@@ -1,7 +1,7 @@
 """Whether a claim has the place, the actor and the time that a hypothesis is about."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import lru_cache
@@ -29,6 +29,7 @@ LIES_IN = 0.4
 _KINDS = BODIES | PLACE_PREFIXES | PLACES | ROLES
 _LINKS = word_set("of the and for de la al el")
 _AT = word_set("in at near through across outside")
+_CAPITALISED = re.compile(r"\b[^\W\da-z][\w-]*")
 _CURRENT = re.compile(
     r"\b(?:will|(?:is|are)(?: not| now| still)? (?:\w+ing|on|under|about to|closed|shut|open)"
     r"|there (?:is|are))\b",
@@ -143,11 +144,21 @@ def _keys(name: str) -> set[str]:
     return {name_key(word) for word in name.split()}
 
 
-def compare(claim: Particulars, statement: Particulars, period: Period | None) -> Agreement:
-    """Compare a claim with a hypothesis's statement, and with its period if it names one."""
+def names_in(texts: Iterable[str]) -> frozenset[str]:
+    """Return the keys of the words in some texts that could be names."""
+    return frozenset(name_key(word) for text in texts for word in _CAPITALISED.findall(text))
+
+
+def compare(
+    claim: Particulars, statement: Particulars, period: Period | None, known: frozenset[str]
+) -> Agreement:
+    """Compare a claim with a hypothesis's statement, and with its period if it names one.
+
+    `known` holds the names in the hypothesis's examples, which belong to it and rival nothing.
+    """
     if conflict := _other_time(claim, statement, period):
         return Agreement(conflict=conflict, certain=True)
-    return replace(_compare_names(claim, statement), particular=_is_particular(statement))
+    return replace(_compare_names(claim, statement, known), particular=_is_particular(statement))
 
 
 def _is_particular(statement: Particulars) -> bool:
@@ -164,11 +175,11 @@ def _is_coded(name: Name) -> bool:
     return any(character.isdigit() for character in name.text)
 
 
-def _compare_names(claim: Particulars, statement: Particulars) -> Agreement:
+def _compare_names(claim: Particulars, statement: Particulars, known: frozenset[str]) -> Agreement:
     if not statement.names:
         return Agreement()
     missing = [name for name in statement.names if not _mentions(claim, name)]
-    others = [name for name in claim.names if not _mentions(statement, name)]
+    others = [name for name in claim.names if not (name.own <= known or _mentions(statement, name))]
     shared = 1 - len(missing) / len(statement.names)
     pairs = [(wanted, other) for wanted in missing for other in others]
     for wanted, other in pairs:

@@ -18,6 +18,7 @@ from beliefgraph.reasoning.classify.particulars import (
     Particulars,
     compare,
     find_particulars,
+    names_in,
     reconcile,
 )
 from beliefgraph.reasoning.classify.routing import Closeness, Router
@@ -84,6 +85,10 @@ class Reader:
     @cached_property
     def _router(self) -> Router:
         return Router(self.topics, self._embedder, self._background)
+
+    @cached_property
+    def _known(self) -> list[frozenset[str]]:
+        return [names_in([*topic.examples, *topic.examples_against]) for topic in self.topics]
 
     @property
     def classifier(self) -> str:
@@ -190,7 +195,9 @@ class Reader:
         particulars, routes = find_particulars(claim), []
         for at in shortlist:
             topic = self.topics[at]
-            agreement = compare(particulars, _stated(topic.statement), topic.period)
+            agreement = compare(
+                particulars, _stated(topic.statement), topic.period, self._known[at]
+            )
             example = self._example(near, at)
             if example and example.same:
                 agreement = Agreement()

@@ -14,7 +14,9 @@ from beliefgraph.reasoning.classify.topics import Bearing, Match
 MIN_CHANCE, MIN_LEAD = 0.33, 0.15
 # No reading of one sentence is surer than this.
 MAX_STRENGTH = 0.95
-# Under a rival name, support must be this likely: the model then knows the two to be one place.
+# A reading less sure than this is tried against the nearest example too.
+SURE = 0.8
+# A general claim is often borne out by a case with other names, if support is this likely.
 DESPITE_A_RIVAL = 0.8
 # Rules err too, so what they alone decide keeps some claim to be reviewed.
 RULE_DOUBT = 0.25
@@ -58,7 +60,7 @@ def weigh(cases: Sequence[Case]) -> list[Bearing]:
     guided = {
         at: (case.pair, case.example)
         for at, case in open_.items()
-        if case.example and chances[at][:NEITHER].max() < 0.5 + 0.3 * (not _is_negative(case.pair))
+        if case.example and not case.pair.agreement.conflict and chances[at][:NEITHER].max() < SURE
     }
     by_example = _judge([_against_example(*both) for both in guided.values()])
     for (at, (pair, example)), found in zip(guided.items(), by_example, strict=True):
@@ -101,6 +103,8 @@ def _with_example(direct: Chances, found: Chances, pair: Pair, example: Example)
     """
     if found[AGAINST] > found[FOR] and not (example.in_favour and _is_negative(pair)):
         return direct
+    if example.in_favour and _is_negative(pair) and direct[AGAINST] >= MIN_CHANCE:
+        return direct
     found = found if example.in_favour else found[_OPPOSITE]
     return found if found[:NEITHER].max() > direct[:NEITHER].max() else direct
 
@@ -109,26 +113,27 @@ def _bearing(case: Case, chances: Chances | None) -> Bearing:
     blank = Bearing(case.match.hypothesis, case.match.distance, 0.0, 0.0, None, RULES, RULE_DOUBT)
     if case.example and case.example.same:
         known = replace(blank, doubt=0.0, note="It is one of the hypothesis's examples.")
-        return _sided(known, case, MAX_STRENGTH if case.example.in_favour else -MAX_STRENGTH, False)
+        return _sided(known, case, MAX_STRENGTH if case.example.in_favour else -MAX_STRENGTH)
     if chances is None:
         return replace(blank, note=case.settled)
     doubt = float(-(chances * np.log(chances.clip(1e-9))).sum() / np.log(len(chances)))
     read = replace(blank, model=ENTAILMENT_MODEL, doubt=min(max(doubt, 0.0), 1.0))
     support, against = float(chances[FOR]), float(chances[AGAINST])
-    if case.pair.agreement.conflict and support < DESPITE_A_RIVAL:
-        return replace(read, note=case.pair.agreement.conflict)
+    agreement = case.pair.agreement
+    if agreement.conflict and (agreement.particular or support < DESPITE_A_RIVAL):
+        return replace(read, note=agreement.conflict)
     if max(support, against) < MIN_CHANCE or abs(support - against) < MIN_LEAD:
         return read
     strength = min(max(support, against), MAX_STRENGTH)
-    return _sided(read, case, strength if support > against else -strength, True)
+    return _sided(read, case, strength if support > against else -strength)
 
 
-def _sided(bearing: Bearing, case: Case, lean: float, hedged: bool) -> Bearing:
+def _sided(bearing: Bearing, case: Case, lean: float) -> Bearing:
     """Give a bearing its lean, from -1 to 1, as far as the writer and the source stand by it."""
     hedge = case.pair.framing.hedge
-    if hedge:
+    if hedge and not _is_example(case):
         force = 2 * hedge.probability - 1
-        lean = np.sign(lean * force if hedged else lean) * min(abs(lean), abs(force))
+        lean = np.sign(lean * force) * min(abs(lean), abs(force))
         bearing = replace(bearing, hedge=hedge.phrase)
     if case.certainty is not None:
         force = 2 * case.certainty - 1

@@ -209,6 +209,12 @@ def test_examples_teach_what_the_statement_does_not_say():
     assert lean("All of the cranes are working today.", taught) < 0
 
 
+def test_an_example_brings_its_own_names_and_no_others():
+    taught = replace(STRIKE, examples=("Crane operators at Kessel walked out.",))
+    assert lean("Crane operators at Kessel walked out at dawn.", taught) > 0.4
+    assert lean("Crane operators in Rotterdam walked out at dawn.", taught) == 0
+
+
 def test_a_ruling_keeps_its_like_away_and_no_more():
     film = "A film about the dock workers' strike at Port Averly opens on Friday."
     texts = [film.replace("Friday", "Sunday"), "Dock workers at Port Averly began a strike."]
