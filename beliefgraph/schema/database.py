@@ -19,6 +19,7 @@ from beliefgraph.schema.transaction import (
     UNFINISHED_RESTORE,
     ChangedMeanwhileError,
     Lookup,
+    Permit,
     Transaction,
 )
 from beliefgraph.settings import Settings, settings_from_environment
@@ -87,6 +88,7 @@ class Database:
         self.settings = settings or settings_from_environment()
         self.progress = progress
         self.author = self.settings.author or _login_name()
+        self.permit: Permit | None = None
         self._connection = _Connection(self.settings)
 
     @property
@@ -117,7 +119,7 @@ class Database:
         self, session: neo4j.Session, work: Callable[[Transaction], T], writing: bool
     ) -> T:
         with session.begin_transaction() as raw:
-            tx = Transaction(raw, self.author, writing)
+            tx = Transaction(raw, self.author, writing, self.permit)
             result = work(tx)
             tx.flush()
             return result

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from beliefgraph.errors import ConflictError, InputError, NotFoundError
 from beliefgraph.schema.database import Database
-from beliefgraph.schema.transaction import Transaction, lookup, native
+from beliefgraph.schema.transaction import Lookup, Transaction, lookup, native
 
 Role = Literal["reader", "writer", "site"]
 MAX_NAME = 200
@@ -80,11 +80,14 @@ def revoke_token(db: Database, name: str) -> TokenSummary:
     return db.write(work)
 
 
+def holder(secret: str) -> Lookup:
+    """The name and role of a token, if it is a live one."""
+    return lookup("MATCH (t:AccessToken {hash: $hash}) RETURN [t.name, t.role]", hash=_hash(secret))
+
+
 def find_caller(db: Database, secret: str, sites: bool = False) -> Caller | None:
     """Return the holder of a token, if it is a live one. A site's counts only with `sites`."""
-    found = db.fetch(
-        lookup("MATCH (t:AccessToken {hash: $hash}) RETURN [t.name, t.role]", hash=_hash(secret))
-    )
+    found = db.fetch(holder(secret))
     return Caller(*found[0]) if found and (sites or found[0][1] != "site") else None
 
 

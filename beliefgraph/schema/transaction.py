@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import neo4j
 
-from beliefgraph.errors import InputError, UnavailableError
+from beliefgraph.errors import ForbiddenError, InputError, UnavailableError
 from beliefgraph.schema.migrations import refuse_newer
 
 _LOCK = "MATCH (store:BeliefGraphStore) SET store.writes = store.writes + 1 WITH store"
@@ -32,6 +33,14 @@ def lookup(query: str, /, **parameters: Any) -> Lookup:
     return Lookup(query, parameters)
 
 
+@dataclass
+class Permit:
+    """A lookup that must find something, once the write lock is held, for a write to go ahead."""
+
+    lookup: Lookup
+    confirmed: bool = False
+
+
 class Transaction:
     """Reads and writes that commit together.
 
@@ -39,7 +48,10 @@ class Transaction:
     after another: none can lose another's update, and none can deadlock.
     """
 
-    def __init__(self, tx: neo4j.Transaction, author: str, writing: bool) -> None:
+    def __init__(
+        self, tx: neo4j.Transaction, author: str, writing: bool, permit: Permit | None = None
+    ) -> None:
+        self._permit = permit
         self.author = author
         self._tx = tx
         self._needs_lock = writing
@@ -70,6 +82,8 @@ class Transaction:
     def prefetch(self, *lookups: Lookup) -> None:
         """Run lookups together, so that `get` need not ask again before the next write."""
         self.flush()
+        permit = self._permit if self._needs_lock else None
+        lookups += (permit.lookup,) if permit else ()
         parts = [f"COLLECT {{ {_numbered(each.query, n)} }}" for n, each in enumerate(lookups)]
         query = f"RETURN [{', '.join(parts)}]"
         if self._needs_lock:
@@ -77,6 +91,10 @@ class Transaction:
         row = self._execute(query, _parameters(lookups)).single()
         if row is None:
             raise UnavailableError("The store was emptied while in use. Run the command again.")
+        if permit:
+            permit.confirmed = bool(row[0][-1])
+            if not permit.confirmed:
+                raise ForbiddenError("The token has been revoked.")
         if self._needs_lock:
             refuse_newer(row[2])
             if row[3]:

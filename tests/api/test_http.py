@@ -73,6 +73,14 @@ def test_a_revoked_token_is_refused_at_once_and_none_is_stored(graph, http):
     assert [token.name for token in graph.list_tokens()] == ["a writer"]
 
 
+@pytest.mark.parametrize("body", [judged(belief=0.9), [], "not a record"])
+def test_a_writer_who_has_been_here_before_is_refused_once_revoked(harbour, http, body):
+    assert http.writer.post(RECORDS, json=judged()).status_code == 200
+    harbour.revoke_token("a writer")
+    assert http.writer.post(RECORDS, json=body).status_code == 401
+    assert harbour.status().counts["Evidence"] == 1
+
+
 def test_concurrent_writers_lose_no_update(harbour, http):
     def post(number):
         record = judged(id=f"e{number % 40}", belief=0.05, origin=f"o{number % 20}", who="Ada")

@@ -15,13 +15,18 @@ from starlette.types import Message
 from beliefgraph.errors import ForbiddenError, InputError
 from beliefgraph.formats.structured import parse_json
 from beliefgraph.schema.database import Database
-from beliefgraph.schema.tokens import find_caller
+from beliefgraph.schema.tokens import Caller, find_caller, holder
+from beliefgraph.schema.transaction import Permit
 
 MAX_BODY = 64 * 2**20
 """About 300,000 judged records, or 20,000 pages of text."""
 
 FOR_SITES = {"x-for-sites": True}
 """In `openapi_extra`, opens a route to site tokens."""
+
+CHECKED_IN_WRITE = {"x-checked-in-write": True}
+"""In `openapi_extra`, spares a writer who has been here before a round trip: the token is checked
+within each write, or else before the reply."""
 
 Limit = Annotated[int, Query(ge=1, le=10_000, description="At most this many")]
 _BEARER = HTTPBearer(auto_error=False, description="From `beliefgraph token create`")
@@ -33,29 +38,39 @@ class GuardedRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handler = super().get_route_handler()
 
+        extra = self.openapi_extra or {}
+        writers: dict[str, Caller] = {}
+
+        async def authenticate(request: Request, secret: str) -> Caller:
+            writers.pop(secret, None)
+            caller = await run_in_threadpool(find_caller, request.app.state.db, secret, sites=True)
+            if not caller:
+                raise _no_token()
+            if caller.role == "site" and not FOR_SITES.items() <= extra.items():
+                raise ForbiddenError("This token may only ask for definitions.")
+            if caller.role == "writer" and CHECKED_IN_WRITE.items() <= extra.items():
+                writers[secret] = caller
+            return caller
+
         async def guarded(request: Request) -> Response:
             scheme, _, secret = request.headers.get("authorization", "").partition(" ")
-            db: Database = request.app.state.db
-            caller = None
-            if scheme.lower() == "bearer":
-                caller = await run_in_threadpool(find_caller, db, secret.strip(), sites=True)
-            if not caller:
-                raise HTTPException(
-                    401,
-                    "Send a live token, as Authorization: Bearer TOKEN.",
-                    {"WWW-Authenticate": "Bearer"},
-                )
-            if (
-                caller.role == "site"
-                and not FOR_SITES.items() <= (self.openapi_extra or {}).items()
-            ):
-                raise ForbiddenError("This token may only ask for definitions.")
-            request.state.caller = caller
-            return await handler(
-                _limited(request, (self.openapi_extra or {}).get("x-max-body", MAX_BODY))
-            )
+            if scheme.lower() != "bearer":
+                raise _no_token()
+            known = writers.get(secret := secret.strip())
+            request.state.caller = known or await authenticate(request, secret)
+            request.state.permit = permit = Permit(holder(secret)) if known else None
+            try:
+                return await handler(_limited(request, extra.get("x-max-body", MAX_BODY)))
+            finally:
+                if permit and not permit.confirmed:
+                    await authenticate(request, secret)
 
         return guarded
+
+
+def _no_token() -> HTTPException:
+    advice = "Send a live token, as Authorization: Bearer TOKEN."
+    return HTTPException(401, advice, {"WWW-Authenticate": "Bearer"})
 
 
 def _limited(request: Request, limit: int) -> Request:
@@ -82,7 +97,9 @@ def guarded_router(tag: str) -> APIRouter:
 
 async def _as_reader(request: Request) -> Database:
     db: Database = request.app.state.db
-    return db.acting(request.state.caller.name)
+    db = db.acting(request.state.caller.name)
+    db.permit = request.state.permit
+    return db
 
 
 async def _as_writer(request: Request) -> Database:

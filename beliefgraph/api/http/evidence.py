@@ -4,8 +4,10 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 from fastapi import Body, Depends, Path, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 
 from beliefgraph.api.http.access import (
+    CHECKED_IN_WRITE,
     FILE_BODY,
     AsReader,
     AsWriter,
@@ -82,10 +84,11 @@ async def _intake(
 Intake = Annotated[Callable[[Objects | Inputs], Accepted], Depends(_intake)]
 
 
-@router.post("/networks/{name}/records", openapi_extra=RECORDS_BODY)
-def add_records(take: Intake, body: BodyText) -> Accepted:
+@router.post("/networks/{name}/records", openapi_extra=RECORDS_BODY | CHECKED_IN_WRITE)
+async def add_records(take: Intake, body: BodyText) -> Accepted:
     """Store one record or a list. The reply means committed, with the beliefs."""
-    return take(records_in(body))
+    # Were this not async, FastAPI would go to a thread a second time, to check the result.
+    return await run_in_threadpool(lambda: take(records_in(body)))
 
 
 @router.post("/networks/{name}/files", openapi_extra=FILE_BODY)
