@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from beliefgraph.api.cli.proposals import show_proposals
 from beliefgraph.api.cli.terminal import (
     Json,
     NetworkName,
@@ -193,3 +194,5 @@ def _show_demo(case: "Demo") -> None:
     show_assessment(case.assessment)
     say("", "Why?", "")
     show_explanation(case.explanation, ORIGINS)
+    say("", "What has the network missed?", "")
+    show_proposals(case.proposals)

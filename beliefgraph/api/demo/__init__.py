@@ -12,6 +12,7 @@ from beliefgraph.reasoning.belief.assess import Assessment, assess
 from beliefgraph.reasoning.belief.explain import Explanation, explain
 from beliefgraph.reasoning.belief.networks.operations import list_networks
 from beliefgraph.reasoning.belief.sources import rate_source
+from beliefgraph.reasoning.patterns.proposals.model import Proposals
 from beliefgraph.schema.database import Database
 
 NETWORK = "demo"
@@ -35,10 +36,12 @@ class Demo(BaseModel):
     unrouted: list[Evidence]
     assessment: Assessment
     explanation: Explanation
+    proposals: Proposals
 
 
 def run_demo(db: Database) -> Demo:
     """Load and read the fictional case. Its evidence reaches no other network."""
+    from beliefgraph.ingest.discovery.proposing import propose
     from beliefgraph.ontology.exchange import INCIDENTS, import_ontology
     from beliefgraph.ontology.linking import relink
 
@@ -55,4 +58,5 @@ def run_demo(db: Database) -> Demo:
         unrouted=unrouted(db, NETWORK),
         assessment=assess(db, NETWORK),
         explanation=explain(db, NETWORK, EXPLAINED),
+        proposals=propose(db, NETWORK),
     )

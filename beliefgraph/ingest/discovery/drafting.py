@@ -26,8 +26,6 @@ from beliefgraph.schema.times import to_micros
 HYPOTHESES = 12
 SENTENCES = 5000
 """Past this many, sentences are taken at even steps through the reports."""
-CAUTION = 0.3
-"""A draft is there to be pruned, so it asks less of a cluster than a proposal does."""
 _AT_ONCE = 128
 
 
@@ -50,7 +48,7 @@ def draft_network(
         db.progress("Reading sentences", start, len(items))
         parts.append(model.encode([item.text or "" for item in items[start : start + _AT_ONCE]]))
     sentences = Sentences(items, np.concatenate(parts))
-    found = list(islice(by_meaning(sentences, [], model.encode, CAUTION), hypotheses))
+    found = list(islice(by_meaning(sentences, None, model.encode), hypotheses))
     if not found:
         raise InputError(f"No subject recurs in these {len(items):,} sentences. Give more reports.")
     about: dict[str, str] = {}

@@ -23,11 +23,14 @@ number of subjects at which half of that is."""
 ONE_SUBJECT = 0.65
 FLOOR = 0.4
 """Sentences on different subjects seldom lie this near the centre of a few others."""
-MARGIN = 0.05
-"""A new hypothesis must be this much nearer than a present one."""
+MARGIN, MARGIN_PER_TEXT = 0.025, 0.15
+"""A new hypothesis must be this much nearer than a present one. Any centre is nearer than a single
+sentence, so the second part is divided by the number of the present one's texts."""
 LEAST_MEMBERS = 3
 GAIN_PER_LOG, ENOUGH_GAIN = 0.24, 1.25
 """More sentences give more chance groups, so the gain asked rises with their logarithm."""
+ALL_ROUTED = 1.5
+"""A group with no unrouted sentence must gain this many times as much."""
 RESTATED = 0.6
 """A group this near a hypothesis, and all routed, says nothing new."""
 NEIGHBOURS, ROUNDS = 4, 4
@@ -36,6 +39,8 @@ COPY = 0.97
 """Sentences this alike are one sentence said twice, and count once."""
 SHARED = 0.3
 """A group that shares more than this with a better one is the same finding."""
+KINDRED = 0.33
+"""With no network to go by, two groups are one while their sentences are this alike on average."""
 _BLOCK = 512
 
 
@@ -74,12 +79,8 @@ def find_clusters(
     unrouted: NDArray[np.bool_],
     hypotheses: Sequence[Vectors],
     vocabulary: Vocabulary,
-    caution: float = 1.0,
 ) -> Iterator[Cluster]:
-    """Yield the groups, best first. Each hypothesis comes as its statement and its examples.
-
-    `caution` scales the gain that a group must show.
-    """
+    """Yield the groups, best first. Each hypothesis comes as its statement and its examples."""
     rows = originals(vectors)
     if len(rows) < LEAST_MEMBERS:
         return
@@ -88,8 +89,9 @@ def find_clusters(
     groups = [unit(texts - mean) for texts in hypotheses]
     known = np.concatenate([vectors[:0], *groups])
     centres = unit(np.concatenate([vectors[:0], *(g.sum(axis=0)[None] for g in groups)]))
-    fit = (vectors @ centres.T).max(axis=1, initial=0)
-    bar = np.maximum(fit + MARGIN, FLOOR)
+    margins = np.array([MARGIN + MARGIN_PER_TEXT / len(texts) for texts in groups], np.float32)
+    fit = (vectors @ centres.T + margins).max(axis=1, initial=0)
+    bar = np.maximum(fit, FLOOR)
     found = []
     for members, likeness in _grown(vectors, bar, np.lexsort((fit, ~unrouted))[:SEEDS]):
         centre = unit(vectors[members].sum(axis=0))
@@ -98,13 +100,34 @@ def find_clusters(
         # A group that would take in the network's own examples is one of its hypotheses over again.
         taken_in = np.count_nonzero(known @ centre > np.quantile(vectors[members] @ centre, 0.25))
         gain = float((likeness - bar[members]).sum()) / (1 + taken_in) ** 2
-        if gain >= caution * min(GAIN_PER_LOG * np.log(len(rows)), ENOUGH_GAIN):
+        doubt = 1 if unrouted[members].any() else ALL_ROUTED
+        if gain >= doubt * min(GAIN_PER_LOG * np.log(len(rows)), ENOUGH_GAIN):
             found.append(Cluster(members[np.argsort(-likeness, kind="stable")], gain))
     claimed = np.zeros(len(rows), bool)
     for members, gain in sorted(found, key=lambda cluster: -cluster.gain):
         if claimed[members].mean() < SHARED and not vocabulary.is_one_phrase(rows[members]):
             claimed[members] = True
             yield Cluster(rows[members], gain)
+
+
+def partition(vectors: Vectors) -> list[Cluster]:
+    """Return the subjects of some sentences, by average linkage. The most reported come first."""
+    from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.spatial.distance import squareform
+
+    rows = originals(vectors)
+    if len(rows) < LEAST_MEMBERS:
+        return []
+    vectors = unit(vectors[rows] - _common(vectors[rows]))
+    distances = squareform((1 - vectors @ vectors.T).clip(0), checks=False)
+    groups = fcluster(linkage(distances, "average"), 1 - KINDRED, "distance")
+    found = []
+    for group in np.flatnonzero(np.bincount(groups) >= LEAST_MEMBERS):
+        members = np.flatnonzero(groups == group)
+        likeness = (vectors[members] @ vectors[members].sum(axis=0) - 1) / (len(members) - 1)
+        order = np.argsort(-likeness, kind="stable")
+        found.append(Cluster(rows[members[order]], float(likeness.sum())))
+    return sorted(found, key=lambda cluster: -cluster.gain)
 
 
 def _grown(vectors: Vectors, bar: Vectors, seeds: Rows) -> Iterator[tuple[Rows, Vectors]]:

@@ -11,9 +11,19 @@ from beliefgraph.language.reading import claim_from_answers
 from beliefgraph.reasoning.patterns.graph import Graph
 from beliefgraph.reasoning.patterns.options import Options
 from beliefgraph.reasoning.patterns.pictures import describe_answers, listing
-from beliefgraph.reasoning.patterns.proposals.clusters import Vectors, find_clusters, unit
+from beliefgraph.reasoning.patterns.proposals.clusters import (
+    Vectors,
+    find_clusters,
+    partition,
+    unit,
+)
 from beliefgraph.reasoning.patterns.proposals.model import Item, Proposal, cited, free_id
-from beliefgraph.reasoning.patterns.proposals.statements import Encode, as_sentence, statement_for
+from beliefgraph.reasoning.patterns.proposals.statements import (
+    Encode,
+    as_sentence,
+    assertions,
+    statement_for,
+)
 from beliefgraph.reasoning.patterns.proposals.wording import Vocabulary, content_words
 from beliefgraph.reasoning.patterns.search.discovery import discover
 
@@ -33,15 +43,19 @@ class Sentences(NamedTuple):
 
 
 def by_meaning(
-    sentences: Sentences, hypotheses: Sequence[Vectors], encode: Encode, caution: float = 1.0
+    sentences: Sentences, hypotheses: Sequence[Vectors] | None, encode: Encode
 ) -> Iterator[Proposal]:
-    """Yield a proposal for each cluster, best first."""
+    """Yield a proposal for each cluster, best first. With no network, yield every subject."""
     items, vectors = sentences
     vocabulary = Vocabulary([item.text or "" for item in items])
     unrouted = np.array([not item.routed for item in items], bool)
-    for rows, gain in find_clusters(vectors, unrouted, hypotheses, vocabulary, caution):
+    for rows, gain in (
+        partition(vectors)
+        if hypotheses is None
+        else find_clusters(vectors, unrouted, hypotheses, vocabulary)
+    ):
         members = [items[row] for row in rows]
-        texts = [member.text or "" for member in members]
+        texts = assertions([member.text or "" for member in members])
         statement = statement_for(texts, unit(vectors[rows].sum(axis=0)), encode)
         keywords = vocabulary.keywords(rows, KEYWORDS) or content_words(statement)[:KEYWORDS]
         loose = int(unrouted[rows].sum())

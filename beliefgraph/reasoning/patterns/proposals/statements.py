@@ -13,8 +13,8 @@ Encode = Callable[[Sequence[str]], Vectors]
 TRIED = 5
 """Sentences of a group from which its statement may be cut."""
 MOST_WORDS = 30
-PER_WORD, QUESTION = 0.008, 0.1
-"""Likeness given up for a statement that is a word shorter, or that is no question."""
+PER_WORD = 0.008
+"""Likeness given up for a statement that is a word shorter."""
 _FINITE = ("VBD", "VBZ", "VBP", "MD")
 _ASIDE = re.compile(r",|\s(?:on|at|in|near|from|for|after|before|during|since|while|last|and)\s")
 _ADJUNCT = r"(?:,?\s(?:which|that))?(?:\s(?:has|have|had|is|are|was|were|been|being|often|also))*"
@@ -24,15 +24,26 @@ _BACKWARD = re.compile(
     re.IGNORECASE,
 )
 _FORWARD = re.compile(
-    rf"{_ADJUNCT}(?:\s(?:can|will|may))?,?\s(?:caus(?:ed|es|ing)|(?<=n )cause|l(?:ed|eads?|eading) to"
+    rf"{_ADJUNCT}(?:\s(?:can|will|may))?,?\s"
+    r"(?:caus(?:ed|es|ing)|(?<=can )cause|(?<=will )cause|l(?:ed|eads?|eading) to"
     r"|result(?:ed|s|ing)? in|trigger(?:ed|s|ing)|brought about|gave rise to)\s",
     re.IGNORECASE,
 )
 _FRONTED = re.compile(r"(?:because(?: of)?|due to|owing to|as a result of)\s(.+?),\s(.+)", re.I)
 _DENIED = re.compile(
-    r"\b(?:not|never|nor|no evidence|denie[sd]|unlikely|whether)\b|n[\u2019']t\b", re.I
+    r"\b(?:no|not|never|nor|nobody|nothing|none|denie[sd]|unlikely|whether)\b|n[\u2019']t\b", re.I
 )
 _TOLD = re.compile(r",\s(?:according to\s.*|[^,]*\b(?:said|says|reported))$")
+_TELLING = re.compile(r"^[^,]{0,80}\b(?:said|says|reported|found|repeat) that\s")
+
+
+def assertions(texts: Sequence[str]) -> list[str]:
+    """Return the sentences that neither deny nor ask. Examples must speak for a hypothesis.
+
+    Where nearly all deny or ask, that is the group's subject, and all are returned.
+    """
+    plain = [text for text in texts if not (_DENIED.search(text) or text.endswith("?"))]
+    return plain if 4 * len(plain) > len(texts) else list(texts)
 
 
 def as_sentence(words: str) -> str:
@@ -47,7 +58,8 @@ def _has_verb(words: str) -> bool:
 
 def _cuts(text: str) -> list[str]:
     """Return a sentence, and its beginnings that are clauses and end before a time or a place."""
-    cuts = [" ".join(text.split()[:MOST_WORDS])]
+    plain = _TOLD.sub("", text.rstrip(".")) if _TOLD.search(text.rstrip(".")) else text
+    cuts = [" ".join(_TELLING.sub("", plain).split()[:MOST_WORDS])]
     for aside in _ASIDE.finditer(cuts[0]):
         start = cuts[0][: aside.start()]
         tags = [word.tag for word in tag_words(start)]
@@ -59,7 +71,7 @@ def _cuts(text: str) -> list[str]:
 def statement_for(texts: Sequence[str], centre: Vectors, encode: Encode) -> str:
     """Return the short clause, among the central sentences, that is nearest a group's centre."""
     cuts = list(dict.fromkeys(cut for text in texts[:TRIED] for cut in _cuts(text)))
-    costs = [PER_WORD * len(cut.split()) + QUESTION * cut.endswith("?") for cut in cuts]
+    costs = [PER_WORD * len(cut.split()) for cut in cuts]
     return cuts[int(np.argmax(encode(cuts) @ centre - costs))]
 
 

@@ -13,6 +13,8 @@ from beliefgraph.reasoning.patterns.search.surprise import excess_bits
 
 LED_BY = 0.45
 """A group is led by a word that this share of its sentences hold."""
+CLOSED = 0.15
+"""In natural text about half the words occur once. Below this share, it is made from a list."""
 MARGIN = 3.0
 
 
@@ -27,6 +29,7 @@ class Vocabulary:
     def __init__(self, texts: Sequence[str]) -> None:
         self._words = [frozenset(content_words(text)) for text in texts]
         self._counts = Counter(word for words in self._words for word in words)
+        self._closed = list(self._counts.values()).count(1) < CLOSED * len(self._counts)
 
     def _marked(self, some: Sequence[frozenset[str]]) -> list[tuple[float, str, int]]:
         """Return each word that recurs in some sentences, with its bits and its count."""
@@ -47,7 +50,8 @@ class Vocabulary:
         says nothing of the words beside it.
         """
         marked = self._marked([self._words[row] for row in rows])
-        leading = [word for bits, word, count in marked if bits > 1 and count >= LED_BY * len(rows)]
+        least = 0 if self._closed else LED_BY * len(rows)
+        leading = [word for bits, word, count in marked if bits > 1 and count >= least]
         if not leading:
             return False
         holders = [words for words in self._words if leading[0] in words]
