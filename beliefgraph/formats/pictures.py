@@ -25,6 +25,7 @@ _TYPES = {str: "string", bool: "boolean", int: "long", float: "double"}
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 Data = Mapping[str, str | float | bool]
+_NO_DATA: Data = {}
 
 
 class Box(NamedTuple):
@@ -34,7 +35,7 @@ class Box(NamedTuple):
     lines: Sequence[str]
     fill: str = "#e8eefc"
     hint: str = ""
-    data: Data = {}
+    data: Data = _NO_DATA
 
 
 class Arrow(NamedTuple):
@@ -45,7 +46,7 @@ class Arrow(NamedTuple):
     label: str = ""
     directed: bool = True
     colour: str = INK
-    data: Data = {}
+    data: Data = _NO_DATA
 
 
 class Picture(NamedTuple):
@@ -54,7 +55,7 @@ class Picture(NamedTuple):
     name: str
     boxes: Sequence[Box]
     arrows: Sequence[Arrow]
-    data: Data = {}
+    data: Data = _NO_DATA
 
 
 def _plain(value: object) -> str:
@@ -190,7 +191,7 @@ def _curve(centres: Points, halves: Points, nth: int, rising: bool) -> tuple[str
     """Return a path between two boxes that keeps clear of `nth` others, and its label's place."""
     along = (centres[1] - centres[0]) * (1 if rising else -1)
     if not along.any():
-        first, last = centres + [[-8, -halves[0, 1]], [8, -halves[0, 1]]]
+        first, last = centres - np.array([[8, halves[0, 1]], [-8, halves[0, 1]]])
         bend = centres[0] - [0, halves[0, 1] + 46 + 30 * nth]
     else:
         aside = (-1) ** nth * 44 * ((nth + 1) // 2) / np.linalg.norm(along)

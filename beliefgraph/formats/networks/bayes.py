@@ -217,7 +217,7 @@ def _set_flat(
     place: Place,
     counts: bool = False,
 ) -> None:
-    """Set a table whose own state varies fastest. One that involves another kind of node is lost."""
+    """Set a table whose own state varies fastest. One with another kind of node is lost."""
     if family and family[0] in network.others:
         return
     kept = [name for name in family if name not in network.others]

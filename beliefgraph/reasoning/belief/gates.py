@@ -118,7 +118,8 @@ def hear(combine: Combine, passed: Floats) -> Floats:
 def hear_before(combine: Combine, passed: Floats) -> Floats:
     """Return, for each link, what is heard from the links before it."""
     heard = np.empty_like(passed)
-    heard[:, 0], heard[:, 1:] = nothing_yet(combine), passed[:, :-1]
+    heard[:, 0] = nothing_yet(combine).reshape(3, *[1] * (passed.ndim - 2))
+    heard[:, 1:] = passed[:, :-1]
     reach = 1
     while reach < heard.shape[1] - 1:
         heard[:, reach:] = join(combine, heard[:, :-reach], heard[:, reach:])

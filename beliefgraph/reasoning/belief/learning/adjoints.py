@@ -110,7 +110,12 @@ def before_own(term: Term, heard: Floats, commonalities: Signed) -> tuple[Signed
     if middle:
         own = own.total(middle).shaped(lambda part: part.squeeze(middle))
     rest = commonalities.times(term.own.reshape(3, *[1] * len(middle), -1))
-    return own, rest if term.combine == "fuse" else rest.before(TO_COMMONALITIES)
+    return own, before_commonalities(term.combine, rest)
+
+
+def before_commonalities(combine: Combine, commonalities: Signed) -> Signed:
+    """Undo `gates.from_heard`."""
+    return commonalities if combine == "fuse" else commonalities.before(TO_COMMONALITIES)
 
 
 class Adjoints(NamedTuple):

@@ -4,8 +4,8 @@ One pass up and one back down give the slope by every link and by every node's e
 shared indicators counted once (reverse-mode differentiation of elimination, as in Darwiche 2003).
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,9 +18,9 @@ from beliefgraph.reasoning.belief.learning.adjoints import (
     TO_COMMONALITIES,
     TO_MASSES,
     Signed,
+    before_commonalities,
     before_elimination,
     before_hearing,
-    before_own,
 )
 from beliefgraph.reasoning.belief.propagate import solve
 from beliefgraph.reasoning.belief.region import Region
@@ -30,11 +30,10 @@ from beliefgraph.reasoning.belief.weights import Codes, Floats, masses
 
 # The table cells that one pass may hold, over all its scenarios: some hundreds of megabytes.
 MAX_CELLS = 2**22
-# Going through a node costs about as much as filling this many cells.
-NODE_CELLS = 4000
+# A step costs about as much as filling this many cells, however small its tables are.
+STEP_CELLS = 4000
 
 _ALL = slice(None)
-_NONE = np.zeros(0, np.intp)
 
 
 class Slopes(NamedTuple):
@@ -53,23 +52,30 @@ class Slopes(NamedTuple):
         return np.where(negative[..., None], -self.chances[gates.FALSE], self.chances[gates.TRUE])
 
 
-class _Unit(NamedTuple):
-    """A member of a region, with its links and indicators as the circuit numbers them."""
+class _Inflow(NamedTuple):
+    """Links into a node and their indicators, as the circuit numbers them."""
 
-    node: int
-    row: int
     combine: Combine
     links: Codes
     sources: Codes
-    entangled: Codes = _NONE
-    entangled_sources: Sequence[int] = ()
 
 
-class _Stage(NamedTuple):
-    """Units that are worked out together. One that stands alone has no region."""
+class _Batch(NamedTuple):
+    """Nodes that share no indicator and have as many links each. `inflow` goes by [link, node]."""
 
-    units: list[_Unit]
-    region: Region | None = None
+    rows: Codes
+    inflow: _Inflow
+
+
+class _Knot(NamedTuple):
+    """An entangled region, with the private and the entangled links of each member."""
+
+    region: Region
+    private: list[_Inflow]
+    entangled: list[_Inflow]
+
+
+_Stage = _Batch | _Knot
 
 
 class Circuit:
@@ -85,23 +91,23 @@ class Circuit:
         links = sorted(link for node in nodes for link in network.incoming(node))
         self.nodes, self.links = np.array(nodes, np.intp), np.array(links, np.intp)
         self.rows = {node: row for row, node in enumerate(nodes)}
-        self._columns = {link: column for column, link in enumerate(links)}
-        self.weights = np.array([network.links[link][2:] for link in links], float).reshape(-1, 2).T
+        table = np.array([network.links[link] for link in links], float).reshape(-1, 4).T
+        self._sources = self.nodes.searchsorted(table[0])
+        self.weights = table[2:]
         """The weights as they stand, by [if_true or if_false, link]."""
         self.fusing = np.array([network.combine[network.links[k].target] == "fuse" for k in links])
         regions = [network.region(target)] if links else []
         for region in regions:
             regions.extend(network.region(node) for node in region.inputs if network.incoming(node))
-        self._exact = [self._stage(region) for region in reversed(regions)]
-        self.approximate = any(stage.region and not stage.region.plan for stage in self._exact)
+        self._exact = self._stages(regions[::-1])
+        knots = [stage for stage in self._exact if isinstance(stage, _Knot)]
+        self.approximate = any(knot.region.plan is None for knot in knots)
         self._smooth = [each for stage in self._exact for each in self._unsampled(stage)]
-        plans = [stage.region.plan for stage in self._smooth if stage.region]
-        self.cells = 9 * len(links) + 3 * len(nodes) + int(sum(p.cells for p in plans if p))
+        plans = [knot.region.plan for knot in knots if knot.region.plan]
+        self.cells = 9 * len(links) + 3 * len(nodes) + int(sum(plan.cells for plan in plans))
         """The size of the tables of one scenario."""
-        self.cost = self.cells + NODE_CELLS * sum(
-            len(stage.units) + sum(len(unit.entangled) for unit in stage.units)
-            for stage in self._smooth
-        )
+        steps = len(self._smooth) + sum(len(plan.order) for plan in plans)
+        self.cost = self.cells + STEP_CELLS * steps
         """The work of one pass, counted in cells."""
         self.at_once = max(MAX_CELLS // self.cells, 1)
         """How many scenarios one pass should take."""
@@ -115,51 +121,52 @@ class Circuit:
         weights = self.weights if weights is None else weights
         return Pass(self, self._exact, own, weights, False).weights
 
-    def _stage(self, region: Region) -> _Stage:
-        units = [
-            self._unit(member.node, member.private.links)._replace(
-                entangled=self._numbered(member.entangled.links),
-                entangled_sources=member.entangled.sources,
-            )
-            if member.entangled.links
-            else self._unit(member.node, member.private.links)
-            for member in region.members
-        ]
-        return _Stage(units, region if region.members[-1].entangled.links else None)
+    def _stages(self, regions: Sequence[Region]) -> list[_Stage]:
+        """Order the work by height, so that a wide tree takes only a few steps."""
+        heights: dict[int, int] = {}
+        stages: list[tuple[int, _Stage]] = []
+        alike: defaultdict[tuple[int, Combine, int], list[int]] = defaultdict(list)
+        for region in regions:
+            members, (node, combine, private, entangled) = region.members, region.members[-1]
+            height = heights[node] = 1 + max((heights.get(n, 0) for n in region.inputs), default=0)
+            if entangled.links:
+                alone = [self._inflow(each.combine, each.private.links) for each in members]
+                others = [self._inflow(each.combine, each.entangled.links) for each in members]
+                stages.append((height, _Knot(region, alone, others)))
+            else:
+                alike[height, combine, len(private.links)].append(node)
+        stages += [(height, self._batch(nodes)) for (height, *_), nodes in alike.items()]
+        return [stage for _, stage in sorted(stages, key=lambda pair: pair[0])]
 
     def _unsampled(self, stage: _Stage) -> list[_Stage]:
-        if not stage.region or stage.region.plan:
+        if isinstance(stage, _Batch) or stage.region.plan:
             return [stage]
-        units = [self._unit(unit.node, self.network.incoming(unit.node)) for unit in stage.units]
-        return [_Stage([unit]) for unit in units if len(unit.links)]
+        nodes = [member.node for member in stage.region.members]
+        return [self._batch([node]) for node in nodes if self.network.incoming(node)]
 
-    def _unit(self, node: int, links: Sequence[int]) -> _Unit:
-        sources = np.array([self.rows[self.network.links[k].source] for k in links], np.intp)
-        combine = self.network.combine[node]
-        return _Unit(node, self.rows[node], combine, self._numbered(links), sources)
+    def _batch(self, nodes: Sequence[int]) -> _Batch:
+        links = np.array([self.network.incoming(node) for node in nodes]).T
+        return _Batch(
+            self.nodes.searchsorted(nodes), self._inflow(self.network.combine[nodes[0]], links)
+        )
 
-    def _numbered(self, links: Sequence[int]) -> Codes:
-        return np.array([self._columns[link] for link in links], np.intp)
+    def _inflow(self, combine: Combine, links: Sequence[int] | Codes) -> _Inflow:
+        columns = self.links.searchsorted(np.asarray(links, np.intp))
+        return _Inflow(combine, columns, self._sources[columns])
 
 
 class _Hearing(NamedTuple):
-    """What a unit's private links passed, and their indicators' masses, scaled by `totals`."""
+    """What independent links passed, and their indicators' masses, scaled by `totals`."""
 
     tables: Floats
     indicators: Floats
     totals: Floats
     passed: Floats
+    heard: Floats
 
 
-@dataclass
-class _Record:
-    """What the way back needs of one stage."""
-
-    stage: _Stage
-    terms: list[Term] = field(default_factory=list)
-    hearings: list[_Hearing | None] = field(default_factory=list)
-    trace: list[Step] = field(default_factory=list)
-    scale: Floats = field(default_factory=lambda: np.zeros(1))
+_Back = Callable[[Signed, Signed], None]
+"""Takes the adjoints of nodes and of links one stage further down, in place."""
 
 
 class Pass:
@@ -172,14 +179,14 @@ class Pass:
         own = own.reshape(2, len(circuit.nodes), -1)
         self._own = np.concatenate([own, np.zeros_like(own[:1])])
         self._fused = self._own.copy()
-        self._records: list[_Record] = []
+        self._way_back: list[_Back] = []
         with np.errstate(divide="ignore"):
             tables = gates.link_tables(*weights)
             self._tables = np.where(circuit.fusing[:, None], gates.to_commonalities(tables), tables)
             for stage in stages:
-                record = self._up(stage, keep)
+                back = self._batch(stage) if isinstance(stage, _Batch) else self._knot(stage, keep)
                 if keep:
-                    self._records.append(record)
+                    self._way_back.append(back)
         self._row = circuit.rows[circuit.target]
         self.weights: Floats = self._fused[:UNKNOWN, self._row]
         """The target's weights, by [side, scenario]."""
@@ -210,67 +217,78 @@ class Pass:
             seed = Signed.of(np.concatenate([shares, -shares.sum(axis=0, keepdims=True)]))
             return self._down(seed.times(-self._fused[:, self._row]))
 
-    def _up(self, stage: _Stage, keep: bool) -> _Record:
-        record, region, rows = _Record(stage), stage.region, self._circuit.rows
-        nothing, no_links = gates.nothing_yet("fuse"), self._tables[:, :, :0]
-        for node in region.shared_inputs if region else ():
-            record.terms.append(
-                Term(node, "fuse", [], self._fused[:, rows[node]], nothing, no_links)
-            )
-        for unit in stage.units:
-            hearing = self._hear(unit) if len(unit.links) else None
-            if hearing:
-                combine, heard = unit.combine, gates.hear(unit.combine, hearing.passed)
-            elif len(unit.entangled):
-                combine, heard = unit.combine, gates.nothing_yet(unit.combine)
-            else:
-                combine, heard = "fuse", nothing
-            tables = self._tables[:, :, unit.entangled] if region else no_links
-            sources = list(unit.entangled_sources)
-            record.terms.append(
-                Term(unit.node, combine, sources, self._own[:, unit.row], heard, tables)
-            )
-            record.hearings.append(hearing)
-        if not region:
-            commonalities = record.terms[0].commonalities(record.terms[0].heard)
-        elif keep and region.plan:
-            commonalities = eliminate(record.terms, region.plan.order, record.trace)
-        else:
-            commonalities, _ = solve(region, record.terms)
-        record.scale = -commonalities[UNKNOWN]
-        self._fused[:, stage.units[-1].row] = gates.to_weights(commonalities)
-        return record
+    def _batch(self, batch: _Batch) -> _Back:
+        rows, combine, hearing = batch.rows, batch.inflow.combine, self._hear(batch.inflow)
+        heard, own = gates.from_heard(combine, hearing.heard), self._own[:, rows]
+        self._fused[:, rows] = gates.to_weights(heard) + own
 
-    def _hear(self, unit: _Unit) -> _Hearing:
-        tables = self._tables[:, :, unit.links]
-        indicators = gates.to_masses(self._fused[:, unit.sources])
+        def back(nodes: Signed, links: Signed) -> None:
+            result = nodes.at(_ALL, rows).times(-heard[UNKNOWN])
+            nodes.put((_ALL, rows), result.times(heard))
+            self._unhear(
+                batch.inflow,
+                hearing,
+                before_commonalities(combine, result.times(own)),
+                nodes,
+                links,
+            )
+
+        return back
+
+    def _knot(self, knot: _Knot, keep: bool) -> _Back:
+        region, rows = knot.region, self._circuit.rows
+        nothing, no_links = gates.nothing_yet("fuse"), self._tables[:, :, :0]
+        terms = [
+            Term(node, "fuse", [], self._fused[:, rows[node]], nothing, no_links)
+            for node in region.shared_inputs
+        ]
+        hearings = [self._hear(inflow) if len(inflow.links) else None for inflow in knot.private]
+        for member, hearing, inflow in zip(region.members, hearings, knot.entangled, strict=True):
+            heard = hearing.heard if hearing else gates.nothing_yet(member.combine)
+            own, tables = self._own[:, rows[member.node]], self._tables[:, :, inflow.links]
+            terms.append(
+                Term(member.node, member.combine, member.entangled.sources, own, heard, tables)
+            )
+        trace: list[Step] = []
+        if keep and region.plan:
+            commonalities = eliminate(terms, region.plan.order, trace)
+        else:
+            commonalities, _ = solve(region, terms)
+        row = rows[terms[-1].node]
+        self._fused[:, row] = gates.to_weights(commonalities)
+
+        def back(nodes: Signed, links: Signed) -> None:
+            result = nodes.at(_ALL, row).times(-commonalities[UNKNOWN])
+            found = before_elimination(terms, trace, result)
+            for node, adjoint in found.own.items():
+                nodes.put((_ALL, rows[node]), adjoint)
+            for at, member in enumerate(region.members):
+                for position, link in enumerate(knot.entangled[at].links):
+                    links.put((_ALL, _ALL, link), found.links[member.node, position])
+                if hearing := hearings[at]:
+                    self._unhear(knot.private[at], hearing, found.heard[member.node], nodes, links)
+
+        return back
+
+    def _hear(self, inflow: _Inflow) -> _Hearing:
+        tables = self._tables[:, :, inflow.links]
+        indicators = gates.to_masses(self._fused[:, inflow.sources])
         totals = gates.log_sum(indicators)
         indicators -= totals
-        return _Hearing(tables, indicators, totals, gates.log_sum(tables + indicators, axis=1))
+        passed = gates.log_sum(tables + indicators, axis=1)
+        return _Hearing(tables, indicators, totals, passed, gates.hear(inflow.combine, passed))
 
     def _down(self, seed: Signed) -> Slopes:
-        """Scalings count as constants: no result depends on the scale of a node's table."""
+        """Scalings count as constants: no result depends on the scale of a node's table.
+
+        A node's adjoint is that of its weights until it is passed, and then that of its evidence.
+        """
         circuit, scenarios = self._circuit, seed.log.shape[-1]
         fused = Signed.zeros(3, len(circuit.nodes), scenarios)
         tables = Signed.zeros(3, 3, len(circuit.links), scenarios)
         fused.put((_ALL, self._row), seed)
-        for record in reversed(self._records):
-            units, terms = record.stage.units, record.terms
-            result = fused.at(_ALL, units[-1].row).times(record.scale)
-            if record.stage.region:
-                own, heard, links = before_elimination(terms, record.trace, result)
-                for unit in units:
-                    for position, link in enumerate(unit.entangled):
-                        tables.put((_ALL, _ALL, link), links[unit.node, position])
-            else:
-                both = before_own(terms[0], terms[0].heard, result)
-                own, heard = {units[0].node: both[0]}, {units[0].node: both[1]}
-            # From here on, a member's row holds the adjoint of its own evidence.
-            for node, adjoint in own.items():
-                fused.put((_ALL, circuit.rows[node]), adjoint)
-            for unit, hearing in zip(units, record.hearings, strict=True):
-                if hearing:
-                    self._unhear(unit, hearing, heard[unit.node], fused, tables)
+        for back in reversed(self._way_back):
+            back(fused, tables)
         by_state = tables.at(_ALL, slice(UNKNOWN))
         messages = np.where(
             circuit.fusing[:, None], by_state.before(TO_COMMONALITIES).plain(), by_state.plain()
@@ -280,11 +298,11 @@ class Pass:
         )
 
     def _unhear(
-        self, unit: _Unit, hearing: _Hearing, heard: Signed, fused: Signed, tables: Signed
+        self, inflow: _Inflow, hearing: _Hearing, heard: Signed, fused: Signed, tables: Signed
     ) -> None:
-        passed = before_hearing(unit.combine, hearing.passed, heard).at(_ALL, None)
-        tables.put((_ALL, _ALL, unit.links), passed.times(hearing.indicators))
+        passed = before_hearing(inflow.combine, hearing.passed, heard).at(_ALL, None)
+        tables.put((_ALL, _ALL, inflow.links), passed.times(hearing.indicators))
         indicators = passed.times(hearing.tables - hearing.totals).total(0).at(0).before(TO_MASSES)
         if self._circuit.approximate:
-            indicators = indicators.plus(fused.at(_ALL, unit.sources))
-        fused.put((_ALL, unit.sources), indicators)
+            indicators = indicators.plus(fused.at(_ALL, inflow.sources))
+        fused.put((_ALL, inflow.sources), indicators)

@@ -31,8 +31,8 @@ def descend(
     """Minimise the objective plus half the squared distance from `anchor`, over `free` weights.
 
     Each weight keeps to one side of 0 while L-BFGS-B runs, which makes the problem smooth. Those
-    that stop at 0 change sides if the other slopes down more, and the search goes on. It ends when a
-    step gains less than the share `gain` of the value. Return the weights and the value.
+    that stop at 0 change sides if the other slopes down more, and the search goes on. It ends when
+    a step gains less than the share `gain` of the value. Return the weights and the value.
     """
     from scipy.optimize import Bounds, minimize
 

@@ -114,7 +114,7 @@ def _box(hypothesis: HypothesisSpec, mass: Mass) -> Box:
 
 
 def from_diagram(diagram: Diagram) -> Converted:
-    """Take nodes as hypotheses and edges as links. Attributes named as in a network's file count."""
+    """Take nodes as hypotheses and edges as links. Attributes count if a network has them."""
     unused: set[str] = set()
 
     def taken(attributes: Attributes, names: tuple[str, ...], *also: str) -> dict[str, Any]:

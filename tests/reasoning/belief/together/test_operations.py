@@ -44,7 +44,7 @@ def test_a_union_counts_shared_evidence_once_and_goes_on_following_it(pair):
     pair.delete_network("west", with_evidence=True)
     assert pair.assess("both")["a"].belief == pytest.approx(1 - 0.4 * 0.1)
     assert pair.assess("east")["a"].belief == pytest.approx(1 - 0.4 * 0.5)
-    assert not pair.check().problems
+    assert pair.check().differences == []
 
 
 def test_intersection_and_difference(pair, cli, http):
