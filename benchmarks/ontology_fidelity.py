@@ -29,7 +29,8 @@ def pizza(graph: BeliefGraph, folder: Path) -> None:
     graph.ontology.import_file(folder / "pizza.owl", NAME)
     graph.ontology.reason(NAME)
     rows = graph.cypher(
-        """MATCH (a:Concept)-[:INFERRED_SUBCLASS_OF|INFERRED_EQUIVALENT_TO {ontology: $name}]->+(b)
+        """MATCH (a:Concept)
+            -[:INFERRED_SUBCLASS_OF|INFERRED_EQUIVALENT_TO {ontology: $name}]->+(b)
         WHERE a <> b RETURN DISTINCT a.iri, b.iri""",
         {"name": NAME},
     )

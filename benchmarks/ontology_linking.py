@@ -48,7 +48,8 @@ def main() -> None:
             )
             wanted = sum(bool(label) for (_, label), _ in pairs)
             print(
-                f"{part}, {threshold}: {right} right of {len(linked)} links; {wanted} of {len(pairs)} names have a concept"
+                f"{part}, {threshold}: {right} right of {len(linked)} links;"
+                f" {wanted} of {len(pairs)} names have a concept"
             )
 
 

@@ -26,7 +26,7 @@ OURS = [sys.executable, "-m", "beliefgraph", "ontology"]
 RDFLIB_NEO4J = """
 import os, sys
 from rdflib import Graph
-from rdflib_neo4j import HANDLE_MULTIVAL_STRATEGY, HANDLE_VOCAB_URI_STRATEGY, Neo4jStore, Neo4jStoreConfig
+from rdflib_neo4j import HANDLE_VOCAB_URI_STRATEGY, Neo4jStore, Neo4jStoreConfig
 login = {"uri": sys.argv[2], "database": "neo4j", "user": "neo4j", "pwd": os.environ["PASSWORD"]}
 config = Neo4jStoreConfig(
     auth_data=login, batching=True, handle_vocab_uri_strategy=HANDLE_VOCAB_URI_STRATEGY.IGNORE)
@@ -75,7 +75,8 @@ def generated(folder: Path, triples: int) -> Path:
     words = ["".join(chance.choices("abcdefghiklmnoprstu", k=7)) for _ in range(20_000)]
     with file.open("w") as out:
         out.write(
-            "@prefix : <http://example.org/generated#> . @prefix owl: <http://www.w3.org/2002/07/owl#> .\n"
+            "@prefix : <http://example.org/generated#> .\n"
+            "@prefix owl: <http://www.w3.org/2002/07/owl#> .\n"
             "@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .\n"
             "@prefix skos: <http://www.w3.org/2004/02/skos/core#> .\n"
             ":partOf a owl:ObjectProperty . :C0 a owl:Class .\n"

@@ -147,7 +147,7 @@ def in_parts(rows: Sequence[Any], size: int = ROWS_AT_ONCE) -> Iterator[Sequence
 
 def _unlink(tx: Transaction, iris: list[str]) -> tuple[set[str], set[str], set[str]]:
     """Remove the edges of some nodes. Return which are concepts and individuals, and their ends."""
-    present, former, loose = set(), set(), set()
+    present, former, loose = set[str](), set[str](), set[str]()
     for part in in_parts(iris if tx.value("RETURN EXISTS { (:Concept|Individual) }") else []):
         found, above, members, types = tx.rows(
             """CALL () { UNWIND $iris AS iri MATCH (c:Concept {iri: iri})

@@ -148,7 +148,7 @@ class _Sheet:
         names = (iri or label, *re.split(r"\s*[|;\n]\s*", given.get("parent", ("", ""))[0])[:1])
         kinds_of = [self._kinds(name) for name in names]
         inherited = [kind for kind in kinds_of[1] if kind != "individual"]
-        kind = _KINDS[squeeze(word)] if word else next(iter(kinds_of[0] + inherited), "class")
+        kind = _KINDS[squeeze(word) or next(map(squeeze, kinds_of[0] + inherited), "class")]
         return self._space.term_for(label or iri, kind, iri or None, language)
 
     def _kinds(self, name: str) -> list[Kind]:

@@ -74,7 +74,7 @@ class Remove(_Edit):
         for key, (statement, part) in wanted.items():
             if not (holding := refactoring.stating(space, part)):
                 raise NotFoundError(
-                    f'"{space.ontology.name}" does not itself state: {render(space, [statement])[0]}'
+                    f'"{space.ontology.name}" does not state: {render(space, [statement])[0]}'
                 )
             refactoring.drop(space, holding, lambda each, key=key: axiom_key(each) == key)  # type: ignore[misc]
 

@@ -301,7 +301,8 @@ def _name_for(file: Path) -> str:
 def _check_name(name: str) -> str:
     if not _NAME.fullmatch(name):
         raise InputError(
-            f'"{name[:120]}" cannot name an ontology. Use up to 100 letters, digits, spaces and . _ + -'
+            f'"{name[:120]}" cannot name an ontology.'
+            " Use up to 100 letters, digits, spaces and . _ + -"
         )
     return name
 

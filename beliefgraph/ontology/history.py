@@ -190,7 +190,8 @@ def _refuse_if_built_on(
 def _check_version(space: Workspace, version: int) -> int:
     if not 1 <= version <= space.ontology.version:
         raise NotFoundError(
-            f'"{space.ontology.name}" has the versions 1 to {space.ontology.version}, not {version}.'
+            f'"{space.ontology.name}" has the versions 1 to {space.ontology.version},'
+            f" not {version}."
         )
     return version
 

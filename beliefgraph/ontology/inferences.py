@@ -87,7 +87,8 @@ def neighbours(tx: Transaction, iri: str, names: list[str]) -> dict[str, list[tu
     )
     found: dict[str, list[tuple[str, str]]] = tx.value(
         f"""WITH COLLECT {{ MATCH (c:Concept {{iri: $iri}}) RETURN c }}
-            + COLLECT {{ MATCH (x:Individual {{iri: $iri}}) RETURN x }} AS terms RETURN {{{columns}}}""",
+            + COLLECT {{ MATCH (x:Individual {{iri: $iri}}) RETURN x }} AS terms
+        RETURN {{{columns}}}""",
         iri=iri,
         names=names,
     )

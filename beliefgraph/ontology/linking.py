@@ -55,7 +55,7 @@ class _Meant(NamedTuple):
 
 
 def link_entities(db: Database, name: str, by_meaning: bool = True, limit: int = 100) -> Linked:
-    """Link every entity to an ontology, by meaning too unless that is turned off. The choice stays."""
+    """Link every entity to an ontology, and turn linking by meaning on or off from now on."""
 
     def choose(tx: Transaction) -> None:
         ontology = store.require(tx, name)
@@ -117,7 +117,7 @@ def link_new(tx: Transaction, keys: Sequence[str]) -> None:
 
 
 def link_by_meaning(db: Database) -> None:
-    """Link the entities that no name fitted to the nearest concept, where an ontology asks for it."""
+    """Link the entities that no name fitted to the nearest concept, where that is turned on."""
     while waiting := db.read(lambda tx: links.awaiting_meaning(tx, ENTITIES_AT_ONCE)):
         from beliefgraph.ontology.meaning import nearest_concepts
 
@@ -160,7 +160,7 @@ def _link(tx: Transaction, keys: Sequence[str], again: bool) -> None:
     for edition, node, statements in store.terms_with(tx, editions, wanted):
         for each in _meanings(read_term(node, statements), editions[edition]):
             meant[fold(each.name)].append(each)
-    found, awaiting = [], []
+    found, awaiting = list[Link](), []
     for entity in entities:
         usable = [o for o in stored if entity.fiction or not o.fiction]
         fitting = [

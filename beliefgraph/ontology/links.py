@@ -31,7 +31,8 @@ class Link(NamedTuple):
 def entity_keys(tx: Transaction, stems: list[str] | None, labels: list[str]) -> list[str]:
     """Return all entities, or those with a stem in their name or a link to a label."""
     keys: list[str] = tx.value(
-        """MATCH (x:Entity) WHERE $stems IS NULL OR any(stem IN $stems WHERE toLower(x.name) CONTAINS stem)
+        """MATCH (x:Entity) WHERE $stems IS NULL
+            OR any(stem IN $stems WHERE toLower(x.name) CONTAINS stem)
             OR EXISTS { (x)-[:INSTANCE_OF]->(c) WHERE c.label IN $labels }
         RETURN collect(x.key)""",
         stems=stems,
@@ -45,7 +46,8 @@ def entities(tx: Transaction, keys: Sequence[str], linked_too: bool, fiction: bo
     rows = tx.value(
         f"""UNWIND $keys AS key MATCH (x:Entity {{key: key}})
         WHERE $linked_too OR NOT EXISTS {{ (x)-[:INSTANCE_OF]->() }}
-        RETURN collect(DISTINCT [key, x.name, {_IN_FICTION if fiction else "false"}, {_IS_TIME}])""",
+        RETURN collect(DISTINCT [key, x.name,
+            {_IN_FICTION if fiction else "false"}, {_IS_TIME}])""",
         keys=keys,
         linked_too=linked_too,
     )
@@ -83,7 +85,8 @@ def summary(tx: Transaction, name: str, limit: int) -> tuple[dict[str, int], lis
     match = "MATCH (x:Entity)-[r:INSTANCE_OF]->(c:Concept) WHERE $name IN c.ontologies + r.ontology"
     counts = tx.rows(f"{match} AND r.by IS NOT NULL RETURN r.by, count(DISTINCT x)", name=name)
     rows = tx.column(
-        f"""{match} AND r.by IS NOT NULL RETURN r {{.by, .score, entity: x.name, iri: c.iri, label: c.label}}
+        f"""{match} AND r.by IS NOT NULL
+        RETURN r {{.by, .score, entity: x.name, iri: c.iri, label: c.label}}
         ORDER BY COUNT {{ (x)<--() }} DESC, x.name LIMIT $limit""",
         name=name,
         limit=limit,

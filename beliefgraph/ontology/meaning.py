@@ -13,7 +13,7 @@ from beliefgraph.ontology.vocabulary import spaced
 from beliefgraph.schema.database import Database
 
 NEAR = 0.62
-"""The least cosine for a link. Chosen with benchmarks/ontology_linking.py, for the default model."""
+"""The least cosine for a link. Chosen with benchmarks/ontology_linking.py."""
 NAMES_AT_ONCE = 256
 
 
@@ -48,7 +48,7 @@ def _vectors(db: Database, names: list[str]) -> Floats:
     shelves: dict[int, list[str]] = {}
     for name in sorted(set(names)):
         shelves.setdefault(hashlib.sha256(name.encode()).digest()[0], []).append(name)
-    vectors = {}
+    vectors: dict[str, Floats] = {}
     for some in shelves.values():
         digest = hashlib.sha256(repr((DEFAULT_EMBEDDING_MODEL, some)).encode()).hexdigest()
         if not (file := folder / f"{digest[:32]}.npy").exists():

@@ -86,7 +86,7 @@ def reason(
     megabytes: int = MEGABYTES,
     again: bool = False,
 ) -> Reasoning:
-    """Check consistency and infer the hierarchy and types. An answer that is not stale is reused."""
+    """Check consistency and infer the hierarchy and types. A fresh answer is reused."""
 
     def read(tx: Transaction) -> str | _Input:
         return (not again and inferences.summary(tx, name)) or _gather(tx, name)
@@ -167,7 +167,7 @@ def explain(
     seconds: float = SECONDS,
     megabytes: int = MEGABYTES,
 ) -> Explanations:
-    """Say why an axiom follows, or why a class is unsatisfiable. With neither, explain the faults."""
+    """Say why an axiom follows, or why a class is unsatisfiable. By default, explain the faults."""
     from beliefgraph.ontology.manchester.axioms import parse_axioms
     from beliefgraph.ontology.manchester.render import namer, render
     from beliefgraph.ontology.syntax.reading import read_rdf
@@ -215,7 +215,7 @@ def named(space: Workspace, iris: Sequence[str]) -> list[Named]:
 
 
 def _gather(tx: Transaction, name: str) -> _Input:
-    """Return the statements of an ontology and its imports, less those that are only annotations."""
+    """Return the statements of an ontology and its imports, less mere annotations."""
     ontology = store.require(tx, name)
     used = closure(store.ontologies(tx), ontology.imports, ontology)
     statements = dict.fromkeys(

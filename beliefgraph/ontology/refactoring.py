@@ -8,7 +8,6 @@ from beliefgraph.ontology.imports import closure
 from beliefgraph.ontology.manchester.render import REIFYING, axiom_key, render
 from beliefgraph.ontology.parts import Part, parts_of, rejoin
 from beliefgraph.ontology.statements import (
-    DOWNWARD,
     Statement,
     line,
     members,
@@ -17,7 +16,7 @@ from beliefgraph.ontology.statements import (
     statements_in,
     triples_of,
 )
-from beliefgraph.ontology.terms import LABELS, UPWARD, role
+from beliefgraph.ontology.terms import LABELS, role
 from beliefgraph.ontology.vocabulary import (
     BUILT_IN,
     OWL,
@@ -34,15 +33,8 @@ from beliefgraph.ontology.workspace import Workspace, identifier, mentions, sque
 
 USES_SHOWN = 8
 _GATHERINGS = (OWL.members, OWL.distinctMembers)
-_EMPTY_ON_ITSELF = {
-    *UPWARD,
-    *DOWNWARD,
-    RDFS.subPropertyOf,
-    OWL.equivalentClass,
-    OWL.equivalentProperty,
-    OWL.sameAs,
-}
 _CLASHES = (OWL.disjointWith, OWL.propertyDisjointWith, OWL.differentFrom)
+_COMPARISONS = (*_CLASHES, OWL.equivalentClass, OWL.equivalentProperty, OWL.sameAs)
 
 
 def stating(space: Workspace, part: Part) -> list[Statement]:
@@ -108,14 +100,14 @@ def rename(space: Workspace, node: str, to: str, keep_iri: bool, force: bool) ->
             raise ConflictError(f'"{to}" is taken, by {min(taken)}. To make them one, use merge.')
         spelt = squeeze(local_name(node)) == squeeze(identifier(term.label, "class"))
         if spelt and not keep_iri:
-            kind = min(term.kinds, default="class")
+            kind: Kind = min(term.kinds) if term.kinds else "class"
             target = f"{node[: node.rindex(local_name(node))]}{identifier(to, kind)}>"
         _relabel(space, node, to)
     if target and target != node:
         if space.exists(target):
             raise ConflictError(f"{target} is in use. To make them one, use merge.")
         _refuse_if_needed(space, node, force, by_name=False)
-        _substitute(space, node, target, lambda triple: triple)
+        _substitute(space, node, target)
 
 
 def merge(space: Workspace, node: str, into: str, force: bool) -> None:
@@ -124,45 +116,46 @@ def merge(space: Workspace, node: str, into: str, force: bool) -> None:
     if node == into or (term.kinds and target.kinds and term.kinds.isdisjoint(target.kinds)):
         raise InputError(f'"{term.label}" and "{target.label}" must be two terms of one kind.')
     _refuse_if_needed(space, node, force, by_name=False)
-    names = {name.text for name in target.labels}
-    own = {t for statement in space.own(node) for t in triples_of(statement)}
-
-    def meets(triple: Triple) -> bool:
-        return {triple[0], triple[2]} == {node, into} and triple[1] in (
-            *_EMPTY_ON_ITSELF,
-            *_CLASHES,
-        )
-
-    def demoted(triple: Triple) -> Triple:
-        is_label = triple in own and triple[1] in LABELS
-        return (triple[0], SKOS.altLabel, triple[2]) if is_label else triple
-
-    # The two are one from now on, so whatever told them apart would make that one empty.
-    drop_triples(space, space.usages(node), meets)
+    # The two are one from now on. What put one under the other would make a cycle, and what told
+    # them apart would leave nothing.
+    for lower, upper in ((node, into), (into, node)):
+        _detach(space, lower, upper)
     drop_triples(
-        space,
-        space.own(node),
-        lambda t: (
-            t[1] == OWL.deprecated
-            or (t[1] in LABELS and t[2][0] == '"' and value_of(t[2]).text in names)
-        ),
+        space, space.usages(node), lambda t: {t[0], t[2]} == {node, into} and t[1] in _COMPARISONS
     )
     for statement in space.usages(node):
         if mentions(statement, into):
             _leave_group(space, statement, node)
+    drop_triples(space, space.own(node), lambda t: t[1] == OWL.deprecated)
+    _make_synonyms(space, node, {name.text for name in target.labels})
     if not term.labels:
         space.add(line((into, SKOS.altLabel, literal(term.label))))
-    own |= {(s, OWL.annotatedProperty, o) for s, p, o in own if p == OWL.annotatedProperty}
-    _substitute(
-        space,
-        node,
-        into,
-        lambda t: (
-            (t[0], t[1], SKOS.altLabel)
-            if t in own and t[1] == OWL.annotatedProperty and t[2] in LABELS
-            else demoted(t)
-        ),
-    )
+    _substitute(space, node, into)
+
+
+def _detach(space: Workspace, lower: str, upper: str) -> None:
+    link = _parent_link(space, lower)[0]
+    leading = {
+        p for p in _parents(space.own(lower), lower, link) if upper in _above(space, p, link)
+    }
+    drop_triples(space, space.own(lower), lambda t: _parent_in(t, lower, link) in leading)
+
+
+def _make_synonyms(space: Workspace, node: str, needless: set[str]) -> None:
+    """Turn a term's labels into synonyms, with their annotations."""
+    for statement in list(space.own(node)):
+        stated = _stated(parts_of(statement)[0])
+        if stated and stated[1] in LABELS and stated[2][0] == '"':
+            swap = {stated[1]: SKOS.altLabel}
+            triples = [
+                (s, swap.get(p, p) if s == node else p, swap.get(o, o))
+                for s, p, o in triples_of(statement)
+            ]
+            _replace(
+                space,
+                statement,
+                statements_in([] if value_of(stated[2]).text in needless else triples),
+            )
 
 
 def delete(space: Workspace, node: str, force: bool) -> None:
@@ -186,8 +179,8 @@ def delete(space: Workspace, node: str, force: bool) -> None:
     if lost and not force:
         axioms = render(space, lost[:USES_SHOWN])
         raise ConflictError(
-            f'Deleting "{space.term(node).label}" would remove {len(lost):,} more axioms. Give --force'
-            " to do so, or deprecate it instead. Among them:",
+            f'Deleting "{space.term(node).label}" would remove {len(lost):,} more axioms.'
+            " Give --force to do so, or deprecate it instead. Among them:",
             *(f"  {axiom[:200]}" for axiom in axioms),
         )
     drop(space, space.usages(node), lambda part: any(mentions(line(t), node) for t in part.triples))
@@ -264,13 +257,13 @@ def _relabel(space: Workspace, node: str, to: str) -> None:
         space.add(line((node, SKOS.altLabel, literal(old))))
 
 
-def _substitute(space: Workspace, old: str, new: str, change: Callable[[Triple], Triple]) -> None:
+def _substitute(space: Workspace, old: str, new: str) -> None:
     def swap(node: str) -> str:
         typed = node.endswith(f'"^^{old}')
         return new if node == old else node.removesuffix(old) + new if typed else node
 
     for statement in space.usages(old):
-        triples = map(change, triples_of(statement))
+        triples = triples_of(statement)
         _replace(
             space, statement, statements_in((swap(s), swap(p), swap(o)) for s, p, o in triples)
         )

@@ -19,7 +19,7 @@ from beliefgraph.schema.transaction import Transaction
 PULL = 0.15
 """The distance taken off for naming a hypothesis's concept, or a kind of it."""
 KIN_SHARE = 0.3
-"""A parent or a sibling pulls by this share of its Wu-Palmer likeness. Anything farther does not."""
+"""A parent or a sibling pulls by this share of its Wu-Palmer likeness. Nothing farther does."""
 DESCRIBED_CHARACTERS = 400
 NAME_WORDS = 8
 GUIDES_KEPT = 8
@@ -74,10 +74,9 @@ class Guide:
         for concept in (self._hierarchy.concepts[iri] for iri in self.concepts[at]):
             text = " ".join((concept.definition or "").split())
             sentences = re.match(rf".{{1,{DESCRIBED_CHARACTERS}}}[.!?](?=\s|$|\()", text)
+            opening = sentences[0] if sentences else text[:DESCRIBED_CHARACTERS]
             if text:
-                found.append(
-                    f"{spaced(concept.label)}: {sentences[0] if sentences else text[:DESCRIBED_CHARACTERS]}"
-                )
+                found.append(f"{spaced(concept.label)}: {opening}")
         return tuple(found)
 
     def mentions(self, text: str) -> list[str]:

@@ -89,7 +89,7 @@ def save(tx: Transaction, ontology: Ontology) -> None:
 
 
 def note_change(tx: Transaction, ontology: Ontology) -> None:
-    """Renew the stamp, and mark stale whatever was inferred with this ontology or for lack of it."""
+    """Renew the stamp, and mark stale what was inferred with this ontology or for lack of it."""
     iris = (ontology.iri, ontology.version_iri, *ontology.aliases)
     tx.queue(
         """MATCH (o:StoredOntology) WHERE any(each IN o.reasoned_from WHERE each IN $names)
@@ -104,7 +104,7 @@ def renew_stamp(tx: Transaction) -> None:
     tx.queue(
         """MATCH (s:BeliefGraphStore)
         SET s.ontologies = CASE WHEN EXISTS { (:StoredOntology) } THEN randomUUID() END,
-            s.links_entities = CASE WHEN EXISTS { (:StoredOntology {fiction: false}) } THEN true END"""
+            s.links_entities = nullIf(EXISTS { (:StoredOntology {fiction: false}) }, false)"""
     )
 
 
@@ -141,7 +141,8 @@ def create_terms(tx: Transaction, edition: str, rows: Sequence[list[str]]) -> No
 def delete_terms(tx: Transaction, edition: str, nodes: Sequence[str]) -> None:
     """Queue the deletion of terms."""
     tx.queue(
-        """UNWIND $nodes AS node MATCH (t:OntologyTerm {node: node}) USING INDEX t:OntologyTerm(node)
+        """UNWIND $nodes AS node
+        MATCH (t:OntologyTerm {node: node}) USING INDEX t:OntologyTerm(node)
         WHERE t.edition = $edition DELETE t""",
         nodes=nodes,
         edition=edition,
@@ -162,7 +163,8 @@ def terms_at(tx: Transaction, editions: Collection[str], nodes: Collection[str])
         row
         for part in in_parts(list(nodes) if editions else [])
         for row in tx.value(
-            """UNWIND $nodes AS node MATCH (t:OntologyTerm {node: node}) USING INDEX t:OntologyTerm(node)
+            """UNWIND $nodes AS node
+            MATCH (t:OntologyTerm {node: node}) USING INDEX t:OntologyTerm(node)
             WHERE t.edition IN $editions RETURN collect([t.edition, node, t.triples])""",
             nodes=part,
             editions=list(editions),
@@ -176,7 +178,8 @@ def terms_with(tx: Transaction, editions: Collection[str], keys: Collection[str]
         return []
     return _found(
         tx.value(
-            """UNWIND $queries AS query CALL db.index.fulltext.queryNodes($index, query) YIELD node AS t
+            """UNWIND $queries AS query
+            CALL db.index.fulltext.queryNodes($index, query) YIELD node AS t
             WITH DISTINCT t WHERE t.edition IN $editions
             RETURN collect([t.edition, t.node, t.triples])""",
             index=index_name("OntologyTerm", "keys"),
@@ -195,7 +198,8 @@ def terms_containing(
             """MATCH (t:OntologyTerm) WHERE t.edition IN $editions AND t.names <> ''
             WITH t, all(part IN $parts WHERE toLower(t.names) CONTAINS part) AS named
             WHERE named OR all(part IN $parts WHERE toLower(t.triples) CONTAINS part)
-            RETURN t.edition, t.node, t.triples ORDER BY named DESC, size(t.names), t.node LIMIT $limit""",
+            RETURN t.edition, t.node, t.triples
+            ORDER BY named DESC, size(t.names), t.node LIMIT $limit""",
             editions=list(editions),
             parts=parts,
             limit=limit,

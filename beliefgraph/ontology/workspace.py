@@ -270,7 +270,7 @@ class Workspace:
         return node
 
     def add(self, statement: Statement, again: bool = False) -> None:
-        """Add a statement. One that is there is added `again` only to restore a file's own repeat."""
+        """Add a statement. One that is there is added `again` only to restore a repeat."""
         if statement not in self.own(owner := owner_of(statement)) or again:
             insort(self._editing(owner), statement)
 
@@ -298,7 +298,7 @@ def mentions(statement: Statement, node: str) -> bool:
 
 def identifier(label: str, kind: Kind) -> str:
     """Return the local name for a label: TruckBomb, or hasTopping for a property."""
-    first, *rest = re.findall(r"[\w-]+", label) or ["term"]
+    first, *rest = [found[0] for found in re.finditer(r"[\w-]+", label)] or ["term"]
     if rest and not kind.endswith("property"):
         first = first[0].upper() + first[1:]
     return (first + "".join(word[0].upper() + word[1:] for word in rest))[:200]

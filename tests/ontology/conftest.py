@@ -16,7 +16,8 @@ DELI = """
 :Sandwich a owl:Class ; rdfs:label "Sandwich"@en, "Butterbrot"@de ; rdfs:subClassOf :Food .
 :Filling a owl:Class ; rdfs:label "Filling" ; rdfs:subClassOf :Food .
 :Soup a owl:Class ; rdfs:label "Soup" ;
-    rdfs:subClassOf :Food, [ a owl:Restriction ; owl:onProperty :hasFilling ; owl:someValuesFrom :Ham ] .
+    rdfs:subClassOf :Food,
+    [ a owl:Restriction ; owl:onProperty :hasFilling ; owl:someValuesFrom :Ham ] .
 :Cheese a owl:Class ; rdfs:label "Cheese" ; rdfs:subClassOf :Filling ; owl:disjointWith :Ham .
 :Ham a owl:Class ; rdfs:label "Ham" ; rdfs:subClassOf :Filling .
 :Brie a owl:Class ; rdfs:label "Brie" ; rdfs:subClassOf :Cheese .
@@ -24,9 +25,11 @@ DELI = """
     owl:annotatedTarget :Cheese ; rdfs:comment "Says the menu" .
 :HamCheese a owl:Class ; rdfs:subClassOf :Ham, :Cheese .
 :CheeseSandwich a owl:Class ; rdfs:label "Cheese sandwich" ; owl:equivalentClass [ a owl:Class ;
-    owl:intersectionOf ( :Sandwich [ a owl:Restriction ; owl:onProperty :hasFilling ; owl:someValuesFrom :Cheese ] ) ] .
+    owl:intersectionOf ( :Sandwich
+    [ a owl:Restriction ; owl:onProperty :hasFilling ; owl:someValuesFrom :Cheese ] ) ] .
 :Parisien a owl:Class ; rdfs:label "Parisien" ;
-    rdfs:subClassOf :Sandwich, [ a owl:Restriction ; owl:onProperty :hasFilling ; owl:someValuesFrom :Brie ] .
+    rdfs:subClassOf :Sandwich,
+    [ a owl:Restriction ; owl:onProperty :hasFilling ; owl:someValuesFrom :Brie ] .
 [] a owl:AllDisjointClasses ; owl:members ( :Sandwich :Filling :Soup ) .
 :lunch a owl:NamedIndividual, :Parisien . :supper a owl:NamedIndividual .
 """

@@ -55,7 +55,8 @@ def test_edits_keep_the_graph_in_step_and_undo_gives_the_file_back(graph, deli, 
 def test_unsafe_edits_are_refused(graph, deli, turtle):
     deli.import_file(
         turtle(
-            "<x:menu> a owl:Ontology ; owl:imports <http://example.org/deli> . :Special rdfs:subClassOf :Soup .",
+            "<x:menu> a owl:Ontology ; owl:imports <http://example.org/deli> ."
+            " :Special rdfs:subClassOf :Soup .",
             "menu.ttl",
         )
     )
@@ -132,6 +133,11 @@ def test_a_skos_vocabulary_is_edited_as_one(graph, turtle, edges):
     o.edit("deli", [Move(term="B", to="C"), Declare(label="D", kind="concept", parents=["B"])])
     assert edges() == [("B", "C"), ("D", "B")]
     assert "subClassOf" not in o.export("deli").text
+
+
+def test_merging_into_an_ancestor_makes_no_cycle(deli, edges):
+    deli.edit("deli", [Merge(term="Brie", into="Filling")])
+    assert [edge for edge in edges() if edge[0] == "Filling"] == [("Filling", "Food")]
 
 
 def test_lint_names_cycles_duplicates_and_missing_labels(deli):

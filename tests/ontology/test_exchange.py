@@ -29,7 +29,8 @@ def listener():
 
 @pytest.mark.parametrize("ending", ["owx", "ofn", "omn"])
 def test_the_owl_syntaxes_keep_every_axiom(deli, tmp_path, ending):
-    assert not deli.export_file("deli", file := tmp_path / f"deli.{ending}").lost
+    file = tmp_path / f"deli.{ending}"
+    assert not deli.export_file("deli", file).lost
     deli.import_file(file.rename(file.with_suffix(".owl")), "back")
     for term in ("Cheese sandwich", "Brie", "Sandwich", "lunch"):
         assert sorted(deli.show("back", term).axioms) == sorted(deli.show("deli", term).axioms)
@@ -38,7 +39,8 @@ def test_the_owl_syntaxes_keep_every_axiom(deli, tmp_path, ending):
 def test_obo_gives_a_hierarchy_and_says_what_it_cannot_hold(graph, tmp_path, edges, listener):
     address, asked = listener
     (file := tmp_path / "x.obo").write_text(
-        f"format-version: 1.2\nontology: x\nimport: {address}/y.obo\n\n[Term]\nid: X:1\nname: bread\n\n"
+        f"format-version: 1.2\nontology: x\nimport: {address}/y.obo\n\n"
+        "[Term]\nid: X:1\nname: bread\n\n"
         '[Term]\nid: X:2\nname: rye bread\nsynonym: "pumpernickel" EXACT []\nis_a: X:1\n'
     )
     assert graph.ontology.import_file(file).missing_imports == [f"{address}/y.obo"]
@@ -70,7 +72,8 @@ def test_nothing_is_fetched(graph, turtle, tmp_path, listener):
     )
     o.import_file(
         turtle(
-            f'<x:d> a owl:Ontology ; owl:imports <{address}/d> ; {module} "no_such_module" . :A a owl:Class .'
+            f"<x:d> a owl:Ontology ; owl:imports <{address}/d> ;"
+            f' {module} "no_such_module" . :A a owl:Class .'
         )
     )
     assert [each.name for each in o.to_owlready("deli").classes()] == ["A"]
@@ -104,7 +107,8 @@ def test_imports_come_from_a_catalog_a_folder_and_the_store(graph, turtle, tmp_p
 
 def test_ontologies_share_concepts_and_part_without_harm(graph, deli, turtle, edges):
     before = edges(), deli.export("deli").text
-    other = ':Brie rdfs:subClassOf :Cheese, :French ; rdfs:label "Soft one" . :Mild skos:narrower :Edam .'
+    other = ':Brie rdfs:subClassOf :Cheese, :French ; rdfs:label "Soft one" .'
+    other += " :Mild skos:narrower :Edam ."
     deli.import_file(turtle(other, "a.ttl"))
     assert set(edges()) - set(before[0]) >= {("Soft one", "French"), ("Edam", "Mild")}
     assert edges().count(("Soft one", "Cheese")) == 1

@@ -38,9 +38,8 @@ def reason(
         )
         say(*(f"  {label}" for label in found.labels.values()))
         if found.consistent:
-            say(
-                f"Stored {counted(found.subclasses, 'inferred parent')} and {counted(found.types, 'type')}."
-            )
+            parents, types = counted(found.subclasses, "parent"), counted(found.types, "type")
+            say(f"Stored {parents} and {types}, as inferred.")
         if found.unsatisfiable or not found.consistent:
             say(f"To see why: `beliefgraph ontology explain {name}`.")
 

@@ -33,7 +33,8 @@ def declare(
     kind: Annotated[
         str,
         typer.Option(
-            help="class, individual, object-property, data-property, annotation-property, datatype, or concept (SKOS)."
+            help="class, individual, object-property, data-property,"
+            " annotation-property, datatype, or concept (SKOS)."
         ),
     ] = "class",
     parent: Annotated[list[str] | None, typer.Option(help="For an individual, a type.")] = None,

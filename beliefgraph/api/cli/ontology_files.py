@@ -40,7 +40,8 @@ def show_change(change: "Change") -> None:
         say(f'No change: "{change.ontology}" is at version {change.version}.')
         return
     say(
-        f'"{change.ontology}", version {change.version}: {counted(change.statements_added, "statement")}'
+        f'"{change.ontology}", version {change.version}:'
+        f" {counted(change.statements_added, 'statement')}"
         f" added, {change.statements_removed:,} removed."
     )
     say(*(f"- {axiom}" for axiom in change.removed), *(f"+ {axiom}" for axiom in change.added))
@@ -215,7 +216,8 @@ def distance(
             return
         say(found.written)
         say(
-            f"{counted(found.steps, 'step')}. Distance by Wu-Palmer {found.wu_palmer:.3f}, by Lin {found.lin:.3f}."
+            f"{counted(found.steps, 'step')}."
+            f" Distance by Wu-Palmer {found.wu_palmer:.3f}, by Lin {found.lin:.3f}."
         )
 
     act(json, lambda o: o.distance(first, second, ontology or ()), shown)

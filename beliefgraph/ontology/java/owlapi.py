@@ -19,11 +19,11 @@ NO_IMPORTS = StandIns([], "")
 _SAME_ANYWAY = re.compile(r"^Declaration|_:genid")
 """Use implies a declaration, and an anonymous individual is renamed whenever it is read."""
 _PARSERS = {
-    "rdfxml": "org.semanticweb.owlapi.rdf.rdfxml.parser.RDFXMLParser",
-    "owlxml": "org.semanticweb.owlapi.owlxml.parser.OWLXMLParser",
-    "functional": "org.semanticweb.owlapi.functional.parser.OWLFunctionalSyntaxOWLParser",
-    "manchester": "org.semanticweb.owlapi.manchestersyntax.parser.ManchesterOWLSyntaxOntologyParser",
-    "obo": "org.semanticweb.owlapi.oboformat.OBOFormatOWLAPIParser",
+    "rdfxml": "rdf.rdfxml.parser.RDFXMLParser",
+    "owlxml": "owlxml.parser.OWLXMLParser",
+    "functional": "functional.parser.OWLFunctionalSyntaxOWLParser",
+    "manchester": "manchestersyntax.parser.ManchesterOWLSyntaxOntologyParser",
+    "obo": "oboformat.OBOFormatOWLAPIParser",
 }
 _WRITERS = {
     "rdfxml": ("RDFXMLDocumentFormat", "rdf.rdfxml.renderer.RDFXMLStorerFactory"),
@@ -87,7 +87,7 @@ def parse(
     config = api("model.OWLOntologyLoaderConfiguration")().setMissingImportHandlingStrategy(silent)
     manager.setOntologyLoaderConfiguration(config)
     source = api("io.StringDocumentSource")(text)
-    shape = JClass(_PARSERS[syntax])().parse(source, ontology, config)
+    shape = api(_PARSERS[syntax])().parse(source, ontology, config)
     manager.getIRIMappers().clear()
     return ontology, shape
 

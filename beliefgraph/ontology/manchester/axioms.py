@@ -110,14 +110,13 @@ class _Axioms(Expressions):
 
     def _single(self) -> None:
         words = [(n, t) for n, t in enumerate(self.tokens) if t.kind == "word"]
-        bare = [(n, t.text.rstrip(":")) for n, t in words if n]
-        found = [(n, w) for n, w in bare if w in SECTIONS and w != "Annotations"]
-        found += [(n, w) for n, w in bare if w.lower() in _BY_LOWER and w != "Annotations"]
+        bare = [(n, t.text.rstrip(":")) for n, t in words if n and t.text != "Annotations:"]
+        found = [(n, w) for n, w in bare if w in SECTIONS]
+        found += [(n, w) for n, w in bare if w.lower() in _BY_LOWER]
         if not found:
             for self.at, word in bare:
                 if get_close_matches(word.lower(), _BY_LOWER, 1, 0.8) and not self.peek():
-                    if word != "Annotations":
-                        self.expected("a keyword", SECTIONS)
+                    self.expected("a keyword", SECTIONS)
             self.at = 0
             negative = self.take("not")
             self._fact(self.name(), bool(negative), [])

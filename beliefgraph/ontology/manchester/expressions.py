@@ -146,7 +146,7 @@ class Expressions:
             (r for r in reasons if r[0][-1] == "?"),
         )
         cause, after = next(telling[0], None) or next(telling[1], reasons[0])
-        self.fail(cause, self.tokens[after - 1].end)
+        raise pointing(self.text, self.token.start, self.tokens[after - 1].end, cause)
 
     def is_a(self, node: str, *kinds: Kind) -> bool:
         """Say whether a term is declared as one of some kinds."""

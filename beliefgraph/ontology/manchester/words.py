@@ -1,4 +1,4 @@
-"""The keywords of Manchester syntax, with what each is in RDF, and the cutting of text into words."""
+"""The keywords of Manchester syntax, what each is in RDF, and the cutting of text into words."""
 
 import re
 from typing import NamedTuple

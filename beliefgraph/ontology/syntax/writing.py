@@ -62,7 +62,7 @@ class Layout:
         """Return the items of a plain list that is to be written here, and note that it is."""
         cells: dict[str, str] = {}
         while node != RDF.nil:
-            pairs = self.about.get(node, ())
+            pairs = self.about.get(node, [])
             if (
                 self.uses.get(node) != 1
                 or node in cells
