@@ -10,8 +10,8 @@ from beliefgraph.reasoning.classify.particulars import Agreement
 from beliefgraph.reasoning.classify.stance import AGAINST, FOR, NEITHER, Chances, Pair, judge
 from beliefgraph.reasoning.classify.topics import Bearing, Match
 
-# A side is taken if it is this likely, and this much likelier than the other.
-MIN_CHANCE, MIN_LEAD = 0.33, 0.15
+# A side is taken if it is this likely, and this many times as likely as the other.
+MIN_CHANCE, MIN_ODDS = 0.35, 2.4
 # No reading of one sentence is surer than this.
 MAX_STRENGTH = 0.95
 # A reading less sure than this is tried against the nearest example too.
@@ -122,7 +122,7 @@ def _bearing(case: Case, chances: Chances | None) -> Bearing:
     agreement = case.pair.agreement
     if agreement.conflict and (agreement.particular or support < DESPITE_A_RIVAL):
         return replace(read, note=agreement.conflict)
-    if max(support, against) < MIN_CHANCE or abs(support - against) < MIN_LEAD:
+    if max(support, against) < max(MIN_CHANCE, MIN_ODDS * min(support, against)):
         return read
     strength = min(max(support, against), MAX_STRENGTH)
     return _sided(read, case, strength if support > against else -strength)
