@@ -44,6 +44,9 @@ READ_BY_ID = 2000
 
 T = TypeVar("T")
 R = TypeVar("R")
+WARN_FROM = 5
+"""Unrouted sentences in one load, from which it is worth checking whether their share has risen."""
+
 Inputs = str | Path | Sequence[str | Path]
 Objects = Mapping[str, Any] | Iterable[Mapping[str, Any]]
 
@@ -57,6 +60,7 @@ class Ingested(BaseModel):
     sentences_read: int = 0
     routed: int = Field(0, description="Of the sentences read, those that bear on a hypothesis")
     skipped: list[str] = Field([], description="Files in folders that were passed over, and why")
+    warning: str | None = Field(None, description="If more reports than before fit no hypothesis")
 
 
 def ingest(
@@ -100,6 +104,10 @@ def ingest(
         only = texts if len(texts) <= READ_BY_ID else None
         done = read_pending(db, None if ingested.replaced else network, only)
         ingested.sentences_read, ingested.routed = done.sentences, done.routed
+        if done.sentences - done.routed >= WARN_FROM:
+            from beliefgraph.reasoning.patterns.proposals.rulings import none_of_the_above
+
+            ingested.warning = none_of_the_above(db, network).warning
     return ingested
 
 

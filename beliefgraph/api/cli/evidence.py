@@ -92,6 +92,7 @@ def ingest(
         _show_ingested,
     )
     warn(*(f"Passed over {reason}" for reason in done.skipped))
+    warn(*([f"{done.warning} Run `beliefgraph propose {network}`."] if done.warning else []))
 
 
 def _show_ingested(done: "Ingested") -> None:
