@@ -72,6 +72,13 @@ def test_every_format_gives_the_same_tables(read, reader, text, encoding):
     assert variables["late"].table[..., 0] == pytest.approx(np.arange(1, 7).reshape(3, 2) / 10)
 
 
+def test_agrum_lists_parents_the_other_way_round(read):
+    signed = '<extensions><genie app="aGrUM 3.3.1"/></extensions></smile>'
+    text = XDSL.replace("wind crew", "crew wind").replace("</smile>", signed)
+    late = read(read_xdsl, text).variables["late"]
+    assert (late.parents, late.table[2, 0, 0]) == (["wind", "crew"], pytest.approx(0.5))
+
+
 def test_other_kinds_of_node(read):
     assert read(read_hugin, HUGIN).others == {"cost": "utility"}
     assert read(read_xdsl, XDSL).variables["idle"].table.tolist() == [[0, 1], [1, 0]]

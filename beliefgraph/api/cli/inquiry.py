@@ -198,8 +198,8 @@ def _show_sensitivity(result: "Sensitivity") -> None:
                     k.source,
                     k.target,
                     *("{:.3f} to {:.3f}".format(*r) for r in (k.belief_range, k.disbelief_range)),
-                    k.belief_by_if_true,
-                    k.belief_by_if_false,
+                    round(k.belief_by_if_true, 3) + 0.0,
+                    round(k.belief_by_if_false, 3) + 0.0,
                 )
                 for k in result.links
             ),

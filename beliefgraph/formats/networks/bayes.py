@@ -233,6 +233,8 @@ def read_xdsl(path: Path, name: str) -> BayesianNetwork:
         raise InputError(f"{name}: is not XDSL, whose outermost element is <smile>.")
     network = BayesianNetwork(root.get("id", ""))
     labels = {node.get("id"): node.findtext("name") for node in root.iterfind("extensions//node")}
+    # In GeNIe's tables the last parent varies fastest. In those that aGrUM writes, the first does.
+    step = -1 if root.xpath('extensions/genie[starts-with(@app, "aGrUM")]') else 1
 
     def place(node: Any) -> Place:
         return lambda: f"{name}, line {node.sourceline}"
@@ -250,5 +252,5 @@ def read_xdsl(path: Path, name: str) -> BayesianNetwork:
         elif node.tag == "deterministic":
             results = node.findtext("resultingstates", "").split()
             words = [str(int(s == r)) for r in results for s in network.variables[id].states]
-        _set_flat(network, [id, *node.findtext("parents", "").split()], words, place(node))
+        _set_flat(network, [id, *node.findtext("parents", "").split()[::step]], words, place(node))
     return network.checked(name)

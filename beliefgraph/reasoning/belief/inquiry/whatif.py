@@ -144,6 +144,4 @@ def _summary(changed: Sequence[Shift]) -> str:
     if not changed:
         return "Nothing would change."
     moved = f"{len(changed):,} {'hypothesis' if len(changed) == 1 else 'hypotheses'} would move"
-    return (
-        f"{moved}, and {f'{flipped:,}' if flipped else 'no'} verdict{'s' * (flipped > 1)} change."
-    )
+    return f"{moved}, and {f'{flipped:,}' if flipped else 'no'} verdict{'s' * (flipped > 1)} would change."

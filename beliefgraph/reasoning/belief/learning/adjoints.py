@@ -58,8 +58,13 @@ class Signed(NamedTuple):
 
     def total(self, axis: int | tuple[int, ...]) -> "Signed":
         """Return the sums along axes, which are kept with length 1."""
-        largest = self.log.max(axis, keepdims=True, initial=_LOWEST)
-        sums = (self.sign * np.exp(self.log - largest)).sum(axis, keepdims=True)
+        # One axis at a time, outermost first, keeps NumPy's inner loops long.
+        axes, largest = (axis,) if isinstance(axis, int) else axis, self.log
+        for each in axes:
+            largest = largest.max(each, keepdims=True, initial=_LOWEST)
+        sums = self.sign * np.exp(self.log - largest)
+        for each in axes:
+            sums = sums.sum(each, keepdims=True)
         return Signed(np.log(np.abs(sums)) + largest, np.sign(sums))
 
     def before(self, matrix: "Signed", axis: int = 0) -> "Signed":

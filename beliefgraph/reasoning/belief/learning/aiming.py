@@ -30,6 +30,8 @@ WORK_WHEN_MET, WORK = 5e7, 5e8
 # How often the aim is corrected for a target that can only be sampled.
 CORRECTIONS = 8
 DIGITS = 4
+# A change of weight that moves the result by less than this is not worth reporting.
+IDLE = 1e-5
 SEED = 1986
 
 
@@ -78,13 +80,16 @@ class _Search:
         return bool(sizes[0] < sizes[1] - PRECISION)
 
     def rounded(self, weights: Floats, wanted: Floats) -> Aimed:
-        """Round the weights that move, unless that would show in the result."""
-        moved = np.abs(weights - self._anchor) >= 10.0**-DIGITS / 2
-        short = self.judged(np.where(moved, weights.round(DIGITS) + 0.0, self._anchor), wanted)
-        if short.miss <= TOLERANCE / 10:
-            return short
-        full = self.judged(weights, wanted)
-        return short if short.miss <= full.miss + PRECISION else full
+        """Put back the weights that do nothing and round the rest, unless that shows."""
+        full, change = self.judged(weights, wanted), np.abs(weights - self._anchor)
+        slopes = self._circuit.run(self._own, weights).slopes(np.eye(2)).chances
+        effect = change * np.abs(slopes).max(axis=(0, -1))
+        for idle in (effect < IDLE, effect == 0, change < 10.0**-DIGITS / 2):
+            for moved in (weights.round(DIGITS) + 0.0, weights):
+                short = self.judged(np.where(idle | (change == 0), self._anchor, moved), wanted)
+                if short.miss <= max(TOLERANCE / 10, full.miss + PRECISION):
+                    return short
+        return full
 
     def starts(self, wanted: Floats) -> Iterator[Floats]:
         yield self._anchor
