@@ -23,6 +23,7 @@ NEWS = timedelta(days=31)
 SHORT, MAX_IMPLIED = 14, 3
 # Each pair of rival names costs a short call of the entailment model.
 MAX_RIVALS = 4
+LONGEST_ACRONYM = 4
 # The model gives real parts of a place from about this chance upwards, and other places nearly 0.
 LIES_IN = 0.4
 
@@ -30,6 +31,8 @@ _KINDS = BODIES | PLACE_PREFIXES | PLACES | ROLES
 _LINKS = word_set("of the and for de la al el")
 _AT = word_set("in at near through across outside")
 _CAPITALISED = re.compile(r"\b[^\W\da-z][\w-]*")
+# Terms with a capital that name no place or actor: "vitamin C", "COVID-19".
+_TERM = re.compile(r"(?:^|\s)\w$|-\d")
 _CURRENT = re.compile(
     r"\b(?:will|(?:is|are)(?: not| now| still)? (?:\w+ing|on|under|about to|closed|shut|open)"
     r"|there (?:is|are))\b",
@@ -162,7 +165,7 @@ def compare(
 
 
 def _is_particular(statement: Particulars) -> bool:
-    named = any(not _is_coded(name) for name in statement.names)
+    named = any(not (_is_coded(name) or _TERM.search(name.text)) for name in statement.names)
     return _is_short(statement) and (named or bool(_CURRENT.search(statement.claim.text)))
 
 
@@ -189,9 +192,8 @@ def _compare_names(claim: Particulars, statement: Particulars, known: frozenset[
     rivals = tuple(
         (wanted.text, other.text)
         for wanted, other in pairs
-        if (_same_role(wanted, other) or (displaced and _is_short(statement) and not other.speaks))
+        if _may_rival(wanted, other, _is_short(statement), displaced)
         and not _has_role(claim, statement, wanted)
-        and (_is_short(statement) or not (_is_coded(wanted) or _is_coded(other)))
     )
     if rivals:
         return Agreement(shared, conflict=_differs(*rivals[0]), rivals=rivals[:MAX_RIVALS])
@@ -233,8 +235,15 @@ def _same_kind(wanted: Name, other: Name) -> bool:
     )
 
 
-def _same_role(wanted: Name, other: Name) -> bool:
-    return wanted.question is not None and wanted.question == other.question
+def _may_rival(wanted: Name, other: Name, short: bool, displaced: bool) -> bool:
+    """Whether `other` stands where `wanted` should: in its role, or as the only name there is."""
+    if _TERM.search(wanted.text) or _TERM.search(other.text):
+        return False
+    coded = _is_coded(wanted) or _is_coded(other)
+    if wanted.question is not None and wanted.question == other.question:
+        return short or not coded
+    acronym = other.text.isupper() and len(other.text) <= LONGEST_ACRONYM
+    return short and displaced and not (coded or acronym or other.speaks)
 
 
 def _differs(wanted: str, other: str) -> str:
