@@ -22,6 +22,7 @@ LABEL_KEYS = ("label", "labelv", "labele", "labels", "type", "name")
 
 _TOKEN = re.compile(r'%[^\n]*|"[^"\n]*"|\u201c[^\u201d\n]*\u201d|[^\s%]+')
 _NUMBER = re.compile(r"[+-]?(\d{1,99}\.?\d*|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
+_KINDS = frozenset({"v", "d", "u", "e", "XP", "XN", "PS"})
 _GSPAN = re.compile(r"(?:\s|[#%][^\n]*+)*+t\s")
 
 
@@ -122,11 +123,18 @@ def _read_g(text: str, reading: _Reading) -> None:
     tokens = (found for found in _TOKEN.finditer(text) if found[0][0] != "%")
     start = 0
     reading.place = lambda: ", line " + str(text.count("\n", 0, start) + 1)
+
+    def label_of(part: str) -> str:
+        token = next(tokens)
+        if token[0] in _KINDS and text[token.start() - 1] == "\n":
+            raise reading.fault(f"the {part} has no label.")
+        return token[0]
+
     try:
         for found in tokens:
             start, kind = found.start(), found[0].lower()
             if kind == "v":
-                id, label = next(tokens)[0], next(tokens)[0]
+                id, label = next(tokens)[0], label_of("vertex")
                 due = str(len(reading.ids or ()) + 1)
                 if id != due:
                     raise reading.fault(
@@ -134,7 +142,7 @@ def _read_g(text: str, reading: _Reading) -> None:
                     )
                 reading.vertex(id, _label(label))
             elif kind in ("e", "d", "u"):
-                source, target, label = next(tokens)[0], next(tokens)[0], next(tokens)[0]
+                source, target, label = next(tokens)[0], next(tokens)[0], label_of("edge")
                 directed = kind == "d" or (kind == "e" and not reading.undirected)
                 reading.edge(source, target, _label(label), directed)
             elif kind in ("xp", "xn", "ps", "s"):

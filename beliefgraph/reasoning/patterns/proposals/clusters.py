@@ -39,7 +39,7 @@ COPY = 0.97
 """Sentences this alike are one sentence said twice, and count once."""
 SHARED = 0.3
 """A group that shares more than this with a better one is the same finding."""
-KINDRED = 0.33
+KINDRED = 0.4
 """With no network to go by, two groups are one while their sentences are this alike on average."""
 _BLOCK = 512
 

@@ -15,6 +15,8 @@ LED_BY = 0.45
 """A group is led by a word that this share of its sentences hold."""
 CLOSED = 0.15
 """In natural text about half the words occur once. Below this share, it is made from a list."""
+BORROWED = 0.7
+"""Beside a chance phrase, at least this share of the words occur in other sentences too."""
 MARGIN = 3.0
 
 
@@ -57,6 +59,9 @@ class Vocabulary:
         holders = [words for words in self._words if leading[0] in words]
         phrase = frozenset.intersection(*holders)
         if 2 * len(phrase) * len(holders) >= sum(map(len, holders)):
+            return False
+        own = Counter(word for words in holders for word in words - phrase)
+        if sum(n for word, n in own.items() if self._counts[word] > n) < BORROWED * own.total():
             return False
         beside = self._marked([words - phrase for words in holders])
         return not beside or beside[0][0] < lg(len(frozenset().union(*holders))) + MARGIN

@@ -17,6 +17,8 @@ AROUND_A_VERTEX = 24
 """Overlapping instances kept around one vertex. A ring of six has twelve."""
 WORK_PER_EDGE, LEAST_WORK = 12, 2_000_000
 """The extensions that one shape's instances may give. It bounds the memory."""
+MATCH_CELLS = 10**8
+"""The vertices and edges, over all its instances, that one matching may return."""
 EXACT_EFFORT, INEXACT_EFFORT = 5_000_000, 5_000
 """Steps of backtracking from one vertex."""
 
@@ -135,17 +137,23 @@ class Index:
         size, vertices = len(shape.labels), len(self.graph.labels)
         frequency = np.bincount(self.graph.labels, minlength=len(self.graph.names))
         rarity = [frequency[self.graph.below.get(each, [each])].sum() for each in shape.labels]
-        root = int(np.argmin(rarity))
-        plan, order = _plan(shape, root)
+        starts = np.argsort(rarity, kind="stable").tolist()
+        # An inexact instance may lack the vertex that the search starts from, so two are tried.
+        passes = [(0, starts[0])] * (known is None) + [
+            (budget, root)
+            for budget in range(1, int(threshold * shape.size + 1e-9) + 1)
+            for root in starts[: 1 if overlap else 2]
+        ]
         taken, roots = np.zeros(vertices, bool), np.arange(vertices, dtype=np.int32)
         parts = [] if known is None else [known]
-        for budget in range(len(parts), int(threshold * shape.size + 1e-9) + 1):
+        for budget, root in passes:
             if parts:
                 taken[parts[-1].vertices[parts[-1].vertices != ABSENT]] = True
-                roots = roots[~np.isin(roots, parts[-1].vertices[:, root])]
+                roots = roots[~taken[roots]]
+            plan, order = _plan(shape, root)
             every = overlap and not budget
             rows = max(self._work // shape.size, vertices) if every else len(roots)
-            found = np.empty((rows if overlap else vertices, shape.size), np.int32)
+            found = np.empty((min(rows, MATCH_CELLS // shape.size), shape.size), np.int32)
             total = self.run(
                 kernels.match,
                 *(self.adjacency, self.scratch, taken, roots, np.array(shape.labels, np.int64)),
@@ -153,8 +161,9 @@ class Index:
                 *(INEXACT_EFFORT if budget else EXACT_EFFORT, found),
             )
             edges = found[:total, size:][:, np.argsort(order)]
-            parts.append(Instances(found[:total, :size], edges))
-        joined = Instances(*(np.ascontiguousarray(np.concatenate(p)) for p in zip(*parts)))  # noqa: B905
+            parts.append(Instances(found[:total, :size].copy(), edges))
+        columns = (np.concatenate(column) for column in zip(*parts, strict=True))
+        joined = Instances(*map(np.ascontiguousarray, columns))
         return joined.distinct() if overlap else joined
 
 
