@@ -57,6 +57,13 @@ def _layers(boxes: int, arrows: Pairs, bent: bool) -> tuple[list[list[int]], lis
     depth = [0] * boxes
     for box in graphlib.TopologicalSorter(heads).static_order():
         depth[box] = max((depth[head] + 1 for head in heads[box]), default=0)
+    if bent:
+        # A box that feeds nothing stands next to those that feed it, which keeps arrows short.
+        ends: dict[int, int] = {}
+        for tail, head in arrows:
+            if not heads[head]:
+                ends[head] = min(ends.get(head, depth[tail]), depth[tail])
+        depth = [ends[box] - 1 if box in ends else depth[box] for box in range(boxes)]
     bent = bent and sum(depth[a] - depth[b] - 1 for a, b in arrows) <= MAX_BENDS
     chains = []
     for tail, head in arrows:
@@ -122,8 +129,8 @@ def _spring(halves: Points, arrows: Pairs, room: float) -> Points:
     apart = {a: {b: steps[a].get(b, far) for b in plain} for a in plain}
     centres: Points = np.array(list(networkx.kamada_kawai_layout(plain, apart).values()))
     # Stretch it until arrows have room on the whole, and then move down any box that overlaps.
-    lengths = [np.linalg.norm(centres[a] - centres[b]) for a, b in arrows if a != b]
-    centres *= (2 * halves[:, 0].max() + room) / max(float(np.median(lengths or [1])), 1e-3)
+    lengths = [float(np.linalg.norm(centres[a] - centres[b])) for a, b in arrows if a != b]
+    centres *= (2 * halves[:, 0].max() + room) / max(float(np.median(lengths or [1.0])), 1e-3)
     order = np.argsort(centres[:, 1], kind="stable")
     for done, box in enumerate(order):
         above = order[:done]

@@ -143,8 +143,11 @@ def to_svg(picture: Picture, layout: Layout = "layered") -> str:
         drawn[frozenset((tail, head))] += 1
         marker = f' marker-end="url(#to{colour[1:]})"' * directed
         shapes.append(f'<path d="{path}" fill="none" stroke="{colour}"{marker}/>')
-        halo = f' fill="{colour}" stroke="#fff" stroke-width="4" paint-order="stroke"'
-        labels.append(_words(*middle, label, halo))
+        (x, y), wide = middle, LETTER * len(label)
+        labels.append(
+            f'<rect x="{x - wide / 2:.0f}" y="{y - LINE / 2:.0f}" width="{wide:.0f}"'
+            f' height="{LINE:.0f}" fill="#fff"/>' + _words(x, y, label, f' fill="{colour}"')
+        )
     for box, (x, y), (wide, high) in zip(picture.boxes, centres, halves, strict=True):
         rows = y + LINE * (np.arange(len(box.lines)) - (len(box.lines) - 1) / 2)
         labels.append(

@@ -102,7 +102,7 @@ def sensitivity(
     """Say how much a belief depends on each link, source and origin."""
     from beliefgraph.reasoning.belief.inquiry import sensitivity as asking
 
-    causes: Any = to or asking.CAUSES
+    causes = to or asking.CAUSES
     shown = limit or (asking.SHOWN if json else CAUSES_SHOWN)
     perform(
         json,

@@ -80,7 +80,7 @@ def sensitivity(
     db: Database,
     network: str,
     hypothesis: str,
-    to: Collection[Cause] = CAUSES,
+    to: Collection[str] = CAUSES,
     as_of: datetime | str | None = None,
     limit: int = SHOWN,
 ) -> Sensitivity:
@@ -167,7 +167,8 @@ def _links(
 
 def _origins(testimony: Testimony, target: int, limit: int) -> list[OriginSensitivity]:
     tally = testimony.tally
-    effects = origin_effects(testimony.structure.network, target, *testimony.own, tally.voices)
+    network, (own_for, own_against) = testimony.structure.network, testimony.own
+    effects = origin_effects(network, target, own_for, own_against, tally.voices)
     heard = np.unique(tally.origin[tally.due])
     sizes = np.maximum(np.abs(effects.belief), np.abs(effects.disbelief))[heard]
     return [

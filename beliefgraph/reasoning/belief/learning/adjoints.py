@@ -81,7 +81,7 @@ class Signed(NamedTuple):
 
 with np.errstate(divide="ignore"):
     TO_COMMONALITIES = Signed.of(np.exp(gates.to_commonalities(gates.CERTAIN)))
-    TO_MASSES = Signed.of(np.linalg.inv(TO_COMMONALITIES.plain()).round())
+    TO_MASSES = Signed.of(np.linalg.inv(TO_COMMONALITIES.plain()).round().astype(float))
 
 
 @cache

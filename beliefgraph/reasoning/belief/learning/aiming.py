@@ -155,7 +155,7 @@ class _Search:
     def _unsaturated(self, wanted: Floats) -> Floats:
         """Aim at the weights of evidence, which have a slope where a belief near 1 has none."""
         stated = np.nan_to_num(wanted, nan=(1 - np.nansum(wanted)) / 2)
-        goal = np.array(weights_of_evidence(*stated, 1 - TOLERANCE / 2))
+        goal = np.array(weights_of_evidence(stated[0], stated[1], 1 - TOLERANCE / 2))
 
         def objective(weights: Floats) -> tuple[float, Floats]:
             self.work += self._circuit.cost

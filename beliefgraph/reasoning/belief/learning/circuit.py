@@ -49,7 +49,9 @@ class Slopes(NamedTuple):
 
     def by_weight(self, negative: NDArray[np.bool_]) -> Floats:
         """Return the slopes by [if_true or if_false, link, scenario], on the given side of 0."""
-        return np.where(negative[..., None], -self.chances[gates.FALSE], self.chances[gates.TRUE])
+        true, false = self.chances
+        slopes: Floats = np.where(negative[..., None], -false, true)
+        return slopes
 
 
 class _Inflow(NamedTuple):

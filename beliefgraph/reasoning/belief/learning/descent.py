@@ -46,12 +46,12 @@ def descend(
             value, chances = objective(weights)
             moved = values - anchor[free]
             last.clear()
-            last[key] = value + moved @ moved / 2, chances[:, free] + [moved, -moved]
+            last[key] = value + float(moved @ moved) / 2, chances[:, free] + [moved, -moved]
         return last[key]
 
     def on_side(sizes: Floats, unit: Floats) -> tuple[float, Floats]:
         value, slopes = at(sizes * unit + 0.0)
-        return value, np.where(unit > 0, *slopes) * np.abs(unit)
+        return value, np.where(unit > 0, slopes[0], slopes[1]) * np.abs(unit)
 
     values, sign = start[free] + 0.0, None
     for _ in range(crossings + 1):

@@ -83,7 +83,7 @@ def _sheet(structure: Structure, past: Past) -> _Sheet:
             rows = [(f"{table.name}, row {number}", cells) for number, cells in table.rows()]
             return _Sheet(table.name, table.header, list(rows))
         past = load_structured(path)
-    objects = list(past) if isinstance(past, Iterable) else [None]
+    objects: list[Any] = list(past) if isinstance(past, Iterable) else [None]
     if not all(isinstance(each, Mapping) for each in objects):
         raise InputError(f"{name}: should be a list of objects, one for each case.")
     keys = list(dict.fromkeys(key for each in objects for key in each))

@@ -67,10 +67,11 @@ def _joint(variable: Variable, priors: Mapping[str, Floats]) -> Floats:
 
 def _true_states(states: Sequence[str], prior: Floats) -> Mask:
     """A hypothesis holds that a variable is true or, failing that, is not as usual."""
-    yes, no = (np.array([s.lower() in words for s in states]) for words in (_YES, _NO))
-    if len(states) == 1 or (len(states) == 2 and yes.sum() == 1):
-        return yes | (len(states) == 1)
-    return np.arange(len(states)) != (no.argmax() if no.sum() == 1 else prior.argmax())
+    yes, no = ([n for n, s in enumerate(states) if s.lower() in words] for words in (_YES, _NO))
+    if len(states) == 2 and len(yes) == 1:
+        no = [1 - yes[0]]
+    usual = no[0] if len(no) == 1 else int(prior.argmax())
+    return np.array([n != usual or len(states) == 1 for n in range(len(states))])
 
 
 def _statement(name: str, variable: Variable, true: Mask) -> str:
@@ -110,7 +111,8 @@ def _weights(
         shift = np.divide(both[:, 0], totals, out=np.full(2, prior), where=totals > 0) - prior
         room = np.where(shift > 0, 1 - prior, prior)
         np.divide(shift, room, out=weights[axis], where=room > 0)
-    return weights.clip(-1, 1).round(DIGITS) + 0.0
+    rounded: Floats = weights.clip(-1, 1).round(DIGITS) + 0.0
+    return rounded
 
 
 def _misfit(

@@ -136,10 +136,11 @@ def _store(tx: Transaction, spec: NetworkSpec, givers: Sequence[NetworkSpec]) ->
     store.open_for_routing(tx, spec.name)
     topics, ids = _topics(spec), [hypothesis.id for hypothesis in spec.hypotheses]
     for giver in givers:
+        store.share_texts(tx, giver.name, spec.name, ids, _topics(giver) == topics)
+    for giver in givers:
         theirs = _topics(giver)
         reworded = [id for id in ids if theirs.get(id, topics[id])[:2] != topics[id][:2]]
         store.share_bearings(tx, giver.name, spec.name, ids, reworded)
-        store.share_texts(tx, giver.name, spec.name, ids, theirs == topics)
     structure = current_structure(tx, spec.name)
     count_claims_once(tx, structure)
     belief_store.clear_numbers(tx, spec.name)

@@ -34,7 +34,8 @@ def share_bearings(
 ) -> None:
     """Have evidence bear on the new hypotheses too, unless it does. Retractions carry over.
 
-    What the reader made of a hypothesis that is `reworded` does not.
+    What the reader made of a hypothesis that is `reworded` does not, nor a reading that a
+    correction in the new network overrules.
     """
     for kind in ("BEARS_ON", "BORE_ON"):
         tx.run(
@@ -42,6 +43,9 @@ def share_bearings(
             MATCH (:Hypothesis {{network: $source, id: id}})<-[b:{kind}]-(e)
             WHERE (b.model IS NULL OR b.corrected_by IS NOT NULL OR NOT id IN $reworded)
                 AND NOT EXISTS {{ (e)-[:{kind}]->(new) }}
+                AND NOT EXISTS {{ (e)<-[:CORRECTS]-(c:Correction {{network: $network}})
+                    WHERE coalesce(c.hypothesis, id) = id
+                        AND (b.corrected_by IS NULL OR c.stance = 'unrelated') }}
             CREATE (e)-[kept:{kind}]->(new) SET kept = properties(b) REMOVE kept.voice""",
             source=source,
             network=network,

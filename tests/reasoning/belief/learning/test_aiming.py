@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 
+from beliefgraph.reasoning.belief import region
 from beliefgraph.reasoning.belief.graph import BeliefNetwork, Link
 from beliefgraph.reasoning.belief.learning.aiming import aim
 from beliefgraph.reasoning.belief.learning.circuit import Circuit
 from beliefgraph.reasoning.belief.weights import weights_of_evidence
-from tests.reasoning.belief.enumeration import random_evidence, random_network
+from tests.reasoning.belief.enumeration import dense_network, random_evidence, random_network
 
 
 def star(*beliefs, weight=0.8):
@@ -60,3 +61,15 @@ def test_a_target_out_of_reach_gets_the_nearest():
     found = aimed(*star(0.6), 0.9, 0)
     assert found.masses == pytest.approx([0.6, 0, 0.4])
     assert found.weights.tolist() == [[1], [0]]
+
+
+def test_a_hypothesis_that_can_only_be_sampled_is_steered_to_its_target(monkeypatch):
+    rng = np.random.default_rng(5)
+    exact = Circuit(dense_network(rng, 5, 0.8), 4)
+    own = random_evidence(rng, 5, 0.5)
+    wanted = exact.run(own, exact.weights * 0.6).masses[:2, 0]
+    monkeypatch.setattr(region, "MAX_CELLS", 3)
+    sampled = Circuit(exact.network.reweighted({}), 4)
+    found = aimed(sampled, own, *wanted)
+    assert sampled.approximate
+    assert exact.run(own, found.weights).masses[:2, 0] == pytest.approx(wanted, abs=1e-3)
