@@ -38,7 +38,8 @@ def pizza(graph: BeliefGraph, folder: Path) -> None:
     lines = (folder / "pizza-subclass-pairs.tsv").read_text().splitlines()
     published = {tuple(line.split("\t")[:2]) for line in lines}
     print(
-        f"pizza: {len(ours & published)} of {len(published)} pairs, and {len(ours - published)} others"
+        f"pizza: {len(ours & published)} of {len(published)} pairs,"
+        f" and {len(ours - published)} others"
     )
     for each in graph.ontology.explain(NAME).explanations:
         print(f"  {each.claim}: {len(each.axioms)} axioms")

@@ -85,7 +85,8 @@ def generated(folder: Path, triples: int) -> Path:
             label, synonym, text = (" ".join(chance.choices(words, k=k)) for k in (3, 2, 12))
             out.write(
                 f':C{n} a owl:Class; rdfs:label "{label}"@en; skos:altLabel "{synonym}";'
-                f' skos:definition "{text}"; rdfs:subClassOf :C{chance.randrange(n)}, [a owl:Restriction;'
+                f' skos:definition "{text}"; rdfs:subClassOf :C{chance.randrange(n)},'
+                f" [a owl:Restriction;"
                 f" owl:onProperty :partOf; owl:someValuesFrom :C{chance.randrange(n)}] .\n"
             )
     return file
@@ -164,6 +165,8 @@ def main(folder: Path, parts: list[str]) -> None:
         if {"million", "edit"} & set(parts):
             large = generated(scratch, 1_000_000)
             if "million" in parts:
+                # Once on a third of the size, so that neither pays for warming the server up.
+                imports(graph, generated(scratch, 300_000), 1)
                 imports(graph, large, 1)
             if "edit" in parts:
                 edits(graph, [generated(scratch, 1000), large])

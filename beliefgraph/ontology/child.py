@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from beliefgraph.errors import BeliefGraphError, InputError, LimitError, UnavailableError
 
-POLL_SECONDS = 0.02
+POLL_SECONDS = 0.05
 OVERHEAD_MEGABYTES = 400
 """What Python and Java's own machinery take, beside the heap."""
 MIN_MEGABYTES = 16

@@ -301,7 +301,8 @@ def purge_some(tx: Transaction) -> bool:
         return False
     if (
         tx.value(
-            "MATCH (t:OntologyTerm {edition: $edition}) WITH t LIMIT $limit DELETE t RETURN count(*)",
+            "MATCH (t:OntologyTerm {edition: $edition})"
+            " WITH t LIMIT $limit DELETE t RETURN count(*)",
             edition=edition,
             limit=PURGED_AT_ONCE,
         )

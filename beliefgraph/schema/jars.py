@@ -3,16 +3,19 @@
 import hashlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from http import HTTPStatus
 from pathlib import Path
 from threading import Lock
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import httpx
 from filelock import FileLock
 
 from beliefgraph.errors import UnavailableError
 from beliefgraph.progress import Progress, silent
 from beliefgraph.settings import Settings
+
+if TYPE_CHECKING:
+    import httpx
 
 PARALLEL_DOWNLOADS = 8
 ATTEMPTS = 4
@@ -59,6 +62,8 @@ def _is_whole(file: Path, pin: Pin) -> bool:
 
 
 def _fetch_all(name: str, files: dict[Pin, Path], repository: str, progress: Progress) -> None:
+    import httpx
+
     sizes = dict.fromkeys(files, 0)
     total = sum(pin.size for pin in files)
     lock = Lock()
@@ -76,7 +81,11 @@ def _fetch_all(name: str, files: dict[Pin, Path], repository: str, progress: Pro
             pool.shutdown(cancel_futures=True)
 
 
-def _fetch(client: httpx.Client, pin: Pin, file: Path, report: Callable[[Pin, int], None]) -> None:
+def _fetch(
+    client: "httpx.Client", pin: Pin, file: Path, report: Callable[[Pin, int], None]
+) -> None:
+    import httpx
+
     part = file.with_suffix(".part")
     for _ in range(ATTEMPTS):
         try:
@@ -99,7 +108,7 @@ def _fetch(client: httpx.Client, pin: Pin, file: Path, report: Callable[[Pin, in
 
 
 def _continue_download(
-    client: httpx.Client, pin: Pin, part: Path, report: Callable[[Pin, int], None]
+    client: "httpx.Client", pin: Pin, part: Path, report: Callable[[Pin, int], None]
 ) -> None:
     have = part.stat().st_size if part.exists() else 0
     if have >= pin.size:
@@ -107,7 +116,7 @@ def _continue_download(
     headers = {"Range": f"bytes={have}-"} if have else {}
     with client.stream("GET", pin.path, headers=headers) as response:
         response.raise_for_status()
-        resumed = response.status_code == httpx.codes.PARTIAL_CONTENT
+        resumed = response.status_code == HTTPStatus.PARTIAL_CONTENT
         with part.open("ab" if resumed else "wb") as out:
             for chunk in response.iter_bytes():
                 out.write(chunk)

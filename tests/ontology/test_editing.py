@@ -126,7 +126,8 @@ def test_a_skos_vocabulary_is_edited_as_one(graph, turtle, edges):
     o = graph.ontology
     o.import_file(
         turtle(
-            ":A a skos:Concept ; skos:narrower :B . :B a skos:Concept ; skos:broader :A . :C a skos:Concept ."
+            ":A a skos:Concept ; skos:narrower :B . :B a skos:Concept ; skos:broader :A ."
+            " :C a skos:Concept ."
         )
     )
     assert edges() == [("B", "A")]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from beliefgraph.api.cli.ontology_files import Name, act, show_terms
-from beliefgraph.api.cli.terminal import Json, counted, group, say, table
+from beliefgraph.api.cli.terminal import Json, counted, group, perform, say, table, warn
 
 if TYPE_CHECKING:
     from beliefgraph.ontology.lint import Lint
@@ -43,7 +43,14 @@ def reason(
         if found.unsatisfiable or not found.consistent:
             say(f"To see why: `beliefgraph ontology explain {name}`.")
 
-    act(json, lambda o: o.reason(name, seconds, megabytes, again), show)
+    # Called directly: loading the other operations would add a tenth to a short run.
+    from beliefgraph.ontology import reasoner
+
+    warn(
+        *perform(
+            json, lambda db: reasoner.reason(db, name, seconds, megabytes, again), show
+        ).warnings
+    )
 
 
 @commands.command()

@@ -93,9 +93,8 @@ def test_xml_is_read_as_its_standard_says(tmp_path):
     (file := tmp_path / "a.owl").write_bytes(
         f"""<?xml version="1.0" encoding="UTF-16"?><!DOCTYPE r [<!ENTITY e "http://example.org/">]>
         <rdf:RDF xmlns:rdf="{RDF}" xmlns="&e;"><rdf:Description rdf:about="&e;a">
-        <p>x\r\ny</p><q rdf:parseType="Literal"><b xmlns="">é</b> z</q></rdf:Description></rdf:RDF>""".encode(
-            "utf-16"
-        )
+        <p>x\r\ny</p><q rdf:parseType="Literal"><b xmlns="">é</b> z</q>
+        </rdf:Description></rdf:RDF>""".encode("utf-16")
     )
     assert [s.split(" ", 2)[2] for s in everything(read(file).descriptions)] == [
         '"x\\ny" .',
