@@ -20,6 +20,9 @@ HIERARCHIES_KEPT = 8
 Said = Mapping[str, Sequence[tuple[str, Term]]]
 """For each node, what each ontology, by name, says of it."""
 
+_ROW = """{iri: row[0], label: row[1], synonyms: row[2], definition: row[3], deprecated: row[4],
+    codes: row[5], ontologies: row[6]}"""
+
 _hierarchies: dict[tuple[Any, ...], Hierarchy] = {}
 _loading = Lock()
 
@@ -96,22 +99,25 @@ def project(tx: Transaction, said: Said, fiction: Collection[str]) -> set[str]:
     declared = {row[0] for row in concepts}
     implied = {edge[1] for some in edges.values() for edge in some} - declared
     concepts += [as_row(f"<{iri}>", said[f"<{iri}>"], False) for iri in present - declared]
-    for find, rows in (
-        ("MATCH (c:Concept", [row for row in concepts if row[0] in present]),
-        ("CREATE (c:Concept", [row for row in concepts if row[0] not in present]),
-        ("MERGE (c:Individual", individuals),
+    for statement, rows in (
+        (
+            f"MATCH (c:Concept {{iri: row[0]}}) SET c += {_ROW}",
+            [r for r in concepts if r[0] in present],
+        ),
+        (f"CREATE (:Concept {_ROW})", [r for r in concepts if r[0] not in present]),
+        (
+            f"MATCH (x:Individual {{iri: row[0]}}) SET x += {_ROW}",
+            [r for r in individuals if r[0] in former],
+        ),
+        (f"CREATE (:Individual {_ROW})", [r for r in individuals if r[0] not in former]),
     ):
         for part in in_parts(rows):
-            tx.run(
-                f"""UNWIND $rows AS row {find} {{iri: row[0]}})
-                SET c.label = row[1], c.synonyms = row[2], c.definition = row[3],
-                    c.deprecated = row[4], c.codes = row[5], c.ontologies = row[6]""",
-                rows=part,
-            )
+            tx.run(f"UNWIND $rows AS row {statement}", rows=part)
     for part in in_parts([as_row(f"<{iri}>", said.get(f"<{iri}>", ()), False) for iri in implied]):
         tx.run(
             """UNWIND $rows AS row MERGE (c:Concept {iri: row[0]})
-            ON CREATE SET c.label = row[1], c.synonyms = row[2], c.ontologies = row[6]""",
+            ON CREATE SET c += """
+            + _ROW,
             rows=part,
         )
     for kind, rows in edges.items():
@@ -133,9 +139,10 @@ def sweep(tx: Transaction, iris: Collection[str]) -> None:
     for part in in_parts(list(iris)):
         tx.run(
             """UNWIND $iris AS iri MATCH (c:Concept {iri: iri})
-            WHERE c.ontologies = [] AND NOT EXISTS { (c)<-[:SUBCLASS_OF|EQUIVALENT_TO]-() }
-                AND NOT EXISTS { (c)<-[:INSTANCE_OF]-(:Individual) }
-            DETACH DELETE c""",
+            WHERE c.ontologies = [] AND COUNT { (c)<-[:SUBCLASS_OF|EQUIVALENT_TO]-() } = 0
+                AND (COUNT { (c)<-[:INSTANCE_OF]-() } = 0
+                    OR NOT EXISTS { (c)<-[:INSTANCE_OF]-(x) WHERE 'Individual' IN labels(x) })
+            WITH collect(c) AS unused FOREACH (c IN unused | DETACH DELETE c)""",
             iris=part,
         )
 

@@ -1,3 +1,7 @@
+import re
+import shlex
+
+
 def test_the_commands(deli, cli, tmp_path):
     def run(*words, code=0):
         return cli("ontology", *words, code=code)
@@ -58,3 +62,20 @@ def test_http(deli, http, tmp_path):
     for path in ("undo", "reason", "links", "terms?filename=a.csv"):
         assert http.reader.post(f"/ontologies/copy/{path}").status_code == 403
     assert http.reader.delete("/ontologies/copy").status_code == 403
+
+
+def test_the_manuals_examples_run(graph, cli, pytestconfig, tmp_path, monkeypatch, capsys):
+    manual = (pytestconfig.rootpath / "docs" / "ontology.md").read_text(encoding="utf-8")
+    blocks = re.findall(r"```(\w*)\n(.*?)```", manual, re.DOTALL)
+    shell, _, cypher, axioms, mistake, python = (text for _, text in blocks)
+    monkeypatch.chdir(tmp_path)
+    shown = [cli(*shlex.split(line, comments=True)[1:]).out for line in shell.splitlines()]
+    assert "Bombing EquivalentTo Attack and (uses some Explosive)" in shown[2]
+    assert graph.cypher(cypher) == []
+    for axiom in axioms.splitlines():
+        assert graph.ontology.add("incidents", axiom).changed
+    assert (
+        cli("ontology", "add", "incidents", mistake.splitlines()[1].strip(), code=1).err == mistake
+    )
+    exec(python, {})
+    assert "LimpetMine" in capsys.readouterr().out
