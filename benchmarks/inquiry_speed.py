@@ -45,6 +45,7 @@ def kernel():
         "tree of 1,000": tree(1000),
         "tree of 10,000": tree(10_000),
         "10,000 with shared indicators": diamonds(10_000),
+        "chain of 10,000": plain([(n, n + 1) for n in range(9999)]),
         "8 indicators shared by 50": layers(8, 50),
     }
     for name, network in shapes.items():

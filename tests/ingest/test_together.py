@@ -18,7 +18,7 @@ def test_a_union_reads_each_side_for_the_other_and_keeps_corrections(harbour):
     assert both["strike"].belief == pytest.approx(harbour.assess("harbour")["strike"].belief)
     assert (both["fog"].belief > 0.3, both["strike"].evidence, both.unread) == (True, 1, 0)
 
-    harbour.correct("weather", harbour.show_evidence("s")[0].id, "strike", "against")
+    harbour.correct("weather", harbour.show_evidence("s")[0].id, "against", "strike")
     harbour.inquiry.combine("intersection", "harbour", "weather", into="common")
     ruled = harbour.assess("weather")["strike"].disbelief
     assert harbour.assess("common")["strike"].disbelief == pytest.approx(ruled)

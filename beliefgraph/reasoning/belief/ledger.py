@@ -14,7 +14,7 @@ from beliefgraph.reasoning.belief import store
 from beliefgraph.reasoning.belief.propagate import update
 from beliefgraph.reasoning.belief.structure import Structure, current_structure, forget_structure
 from beliefgraph.reasoning.belief.tally import Bearings, Own, Tally
-from beliefgraph.reasoning.belief.weights import masses, verdict
+from beliefgraph.reasoning.belief.weights import masses, verdicts
 from beliefgraph.schema.times import to_micros
 from beliefgraph.schema.transaction import ChangedMeanwhileError, Lookup, Transaction
 
@@ -242,12 +242,12 @@ def _settle(
 
 def properties(owns: Sequence[Own], fused: Sequence[Fused]) -> list[dict[str, Any]]:
     """Return the numbers that hypotheses with these sums and fused weights carry."""
-    columns = masses([weights[0] for weights in fused], [weights[1] for weights in fused])
+    sides = [weights[0] for weights in fused], [weights[1] for weights in fused]
     return [
         own._asdict()
-        | {"weight_for": pro, "weight_against": con, "error": error, "verdict": verdict(pro, con)}
+        | {"weight_for": pro, "weight_against": con, "error": error, "verdict": verdict}
         | {"belief": belief, "disbelief": disbelief, "unknown": unknown}
-        for own, (pro, con, error), belief, disbelief, unknown in zip(
-            owns, fused, *(column.tolist() for column in columns), strict=True
+        for own, (pro, con, error), verdict, belief, disbelief, unknown in zip(
+            owns, fused, verdicts(*sides), *(each.tolist() for each in masses(*sides)), strict=True
         )
     ]

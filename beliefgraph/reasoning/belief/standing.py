@@ -13,7 +13,7 @@ from beliefgraph.reasoning.belief.graph import BeliefNetwork
 from beliefgraph.reasoning.belief.propagate import propagate
 from beliefgraph.reasoning.belief.structure import Structure, current_structure
 from beliefgraph.reasoning.belief.tally import Own
-from beliefgraph.reasoning.belief.weights import Floats, Verdict, masses, verdict
+from beliefgraph.reasoning.belief.weights import Floats, Verdict, masses, verdict, verdicts
 from beliefgraph.schema.transaction import Transaction
 
 NOTICEABLE = 1e-6
@@ -73,10 +73,13 @@ def shifts(
 ) -> list[Shift]:
     """Compare weights by [side, node]. New verdicts come first, and then the largest moves."""
     moved = np.abs(np.array(masses(*after)) - masses(*before)).max(axis=0, initial=0)
-    nodes = set(np.flatnonzero((before != after).any(axis=0)).tolist()).difference(without)
-    found = []
-    for node in sorted(nodes, key=lambda node: (-moved[node], node)):
-        old, new = Mass.of(before[:, node]), Mass.of(after[:, node])
-        if moved[node] >= NOTICEABLE or old.verdict != new.verdict:
-            found.append(Shift(id=structure.ids[node], before=old, **new.model_dump()))
-    return sorted(found, key=lambda shift: shift.verdict == shift.before.verdict)
+    flipped = np.array(verdicts(*before), str) != np.array(verdicts(*after), str)
+    nodes = set(np.flatnonzero(flipped | (moved >= NOTICEABLE)).tolist()).difference(without)
+    return [
+        Shift(
+            id=structure.ids[node],
+            before=Mass.of(before[:, node]),
+            **Mass.of(after[:, node]).model_dump(),
+        )
+        for node in sorted(nodes, key=lambda node: (not flipped[node], -moved[node], node))
+    ]

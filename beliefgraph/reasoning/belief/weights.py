@@ -3,7 +3,7 @@
 A parameter of type `ArrayLike` takes a plain float too, and broadcasts.
 """
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]
 Verdict = Literal["contested", "supported", "refuted", "unknown"]
+_VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
 # No report is certain. This keeps every weight finite, and so rules out total conflict.
 MIN_UNKNOWN = 1e-9
@@ -73,13 +74,16 @@ def _committed(weight: ArrayLike) -> Floats:
 
 def verdict(weight_for: float, weight_against: float) -> Verdict:
     """Return in one word what the two weights say."""
-    smaller, larger = sorted((weight_for, weight_against))
-    if smaller * (1 + _ROUNDING) >= max(CONTESTED_WEIGHT, CONTESTED_SHARE * larger):
-        return "contested"
+    return verdicts(weight_for, weight_against)[0]
+
+
+def verdicts(weight_for: ArrayLike, weight_against: ArrayLike) -> list[Verdict]:
+    """Return the verdict of each pair of weights."""
+    smaller, larger = np.minimum(weight_for, weight_against), np.maximum(weight_for, weight_against)
     belief, disbelief, _ = masses(weight_for, weight_against)
-    if belief >= SETTLED - _ROUNDING:
-        return "supported"
-    return "refuted" if disbelief >= SETTLED - _ROUNDING else "unknown"
+    contested = smaller * (1 + _ROUNDING) >= np.maximum(CONTESTED_WEIGHT, CONTESTED_SHARE * larger)
+    settled = np.where(belief >= SETTLED - _ROUNDING, 1, 3 - (disbelief >= SETTLED - _ROUNDING))
+    return [_VERDICTS[first] for first in np.where(contested, 0, settled).ravel().tolist()]
 
 
 def decay(age_seconds: ArrayLike, half_life_seconds: ArrayLike) -> Floats:

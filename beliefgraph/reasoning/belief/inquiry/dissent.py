@@ -9,7 +9,7 @@ from beliefgraph.reasoning.belief import store
 from beliefgraph.reasoning.belief.inquiry.testimony import Testimony, read_testimony
 from beliefgraph.reasoning.belief.standing import Mass, fused_weights
 from beliefgraph.reasoning.belief.tally import UNRATED
-from beliefgraph.reasoning.belief.weights import Codes, strongest, verdict
+from beliefgraph.reasoning.belief.weights import Codes, strongest, verdicts
 from beliefgraph.schema.database import Database
 from beliefgraph.schema.times import from_micros
 from beliefgraph.schema.transaction import Transaction
@@ -83,7 +83,7 @@ def _dissenters(testimony: Testimony, limit: int) -> tuple[int, list[Dissenter]]
     row_of = np.searchsorted(keys, tally.node * len(names) + codes)
     voices = strongest(row_of, tally.origin, *tally.weights)
     says = np.bincount(voices.node, voices.weight_for - voices.weight_against, len(keys))
-    settled = np.array([_SIDES.get(verdict(*weights), 0) for weights in rest.T.tolist()], int)
+    settled = np.array([_SIDES.get(verdict, 0) for verdict in verdicts(*rest)], int)
 
     # A single weaker voice on the other side is not "the rest".
     node_voices = tally.voices

@@ -17,7 +17,7 @@ from pydantic import BaseModel, Field
 from beliefgraph.reasoning.belief.inquiry.testimony import read_testimony
 from beliefgraph.reasoning.belief.learning.circuit import Circuit
 from beliefgraph.reasoning.belief.standing import Mass
-from beliefgraph.reasoning.belief.weights import Floats, Verdict, Voices, verdict
+from beliefgraph.reasoning.belief.weights import Floats, Verdict, Voices, verdict, verdicts
 from beliefgraph.schema.database import Database
 from beliefgraph.schema.times import from_micros
 
@@ -146,8 +146,8 @@ class Search:
         """Return the first of these sets whose loss changes the verdict."""
         waiting = iter(losses)
         while batch := list(islice(waiting, self._circuit.at_once)):
-            for lost, weights in zip(batch, self.weigh(batch).T.tolist(), strict=True):
-                if verdict(*weights) != self._verdict:
+            for lost, then in zip(batch, verdicts(*self.weigh(batch)), strict=True):
+                if then != self._verdict:
                     return list(lost)
         return None
 

@@ -9,7 +9,7 @@ from beliefgraph.reasoning.belief.graph import BeliefNetwork
 from beliefgraph.reasoning.belief.inquiry.testimony import Testimony, read_testimony
 from beliefgraph.reasoning.belief.standing import NOTICEABLE, fused_weights
 from beliefgraph.reasoning.belief.tally import NEVER
-from beliefgraph.reasoning.belief.weights import Codes, Floats, Verdict, conflict, masses, verdict
+from beliefgraph.reasoning.belief.weights import Codes, Floats, Verdict, conflict, masses, verdicts
 from beliefgraph.schema.database import Database
 from beliefgraph.schema.times import from_micros
 
@@ -80,7 +80,7 @@ def metrics(db: Database, network: str, as_of: datetime | str | None = None) -> 
         hypotheses=[
             HypothesisMetrics(
                 id=id,
-                verdict=verdict(*fused[:, node]),
+                verdict=verdict,
                 conflict=conflicts[node],
                 ignorance=unknown[node],
                 coverage=coverage[node],
@@ -88,7 +88,7 @@ def metrics(db: Database, network: str, as_of: datetime | str | None = None) -> 
                 reliance=reliance[node],
                 relies_on=names[supplier[node]] if reliance[node] >= NOTICEABLE else None,
             )
-            for node, id in enumerate(structure.ids)
+            for node, (id, verdict) in enumerate(zip(structure.ids, verdicts(*fused), strict=True))
         ],
         notes=[
             f"Reliance through links is followed for the {followed} sources of {len(names):,} that"

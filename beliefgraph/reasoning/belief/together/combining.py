@@ -22,7 +22,7 @@ from beliefgraph.reasoning.belief.together.algebra import (
     combined,
     disagreements,
 )
-from beliefgraph.reasoning.belief.weights import Verdict, verdict
+from beliefgraph.reasoning.belief.weights import Verdict, verdicts
 from beliefgraph.schema.database import Database
 from beliefgraph.schema.transaction import Transaction
 
@@ -109,8 +109,8 @@ def _verdicts(tx: Transaction, first: str, second: str) -> list[Disagreement]:
 
     def of(network: str) -> dict[str, Verdict]:
         standing = read_standing(tx, network)
-        fused = fused_weights(standing.structure.network, standing.own).tolist()
-        found = zip(standing.structure.ids, map(verdict, *fused), strict=True)
+        fused = fused_weights(standing.structure.network, standing.own)
+        found = zip(standing.structure.ids, verdicts(*fused), strict=True)
         return {id: said for id, said in found if said != "unknown"}
 
     theirs = of(second)
