@@ -80,7 +80,8 @@ def _some(lines: list[str]) -> None:
 
 def _show(result: "Relaxation", wanted: bool) -> None:
     if result.empty:
-        say(f"The query finds nothing, for {counted(len(result.causes), 'reason')}:")
+        reasons = f", for {counted(len(result.causes), 'reason')}:" if result.causes else "."
+        say(f"The query finds nothing{reasons}")
         _some(result.explanations)
         unmet = [[c.text for c in result.conditions if c.text not in s] for s in result.succeeding]
         if unmet:

@@ -22,6 +22,8 @@ class Diagnosis:
     branch: Branch
     border: Border
     passes: Passes | None = None
+    fails: bool = False
+    """Whether the branch is known to be empty, even if no cause is."""
 
     @property
     def succeeds(self) -> bool:
@@ -42,12 +44,14 @@ def diagnose(query: Query, prober: Prober, found: Diagnosis) -> None:
     branch = found.branch
     if branch.leading and branch.anchor is not None:
         _pass_over(query, prober, found)
+    if found.succeeds:
+        found.border.close([])
     if found.border.complete or (found.border.one_is_enough and found.causes):
         return
     probe = _probe(query, prober, found)
-    if probe(branch.conditions):
-        found.border.succeed(branch.conditions)
-    elif branch.monotone or branch.conditions.bit_count() > MAX_EXHAUSTIVE:
+    if _has_answers(found, probe):
+        return
+    if branch.monotone or branch.conditions.bit_count() > MAX_EXHAUSTIVE:
         if not branch.monotone:
             prober.note(
                 "In this query a dropped condition can also remove rows, because an aggregate,"
@@ -57,6 +61,20 @@ def diagnose(query: Query, prober: Prober, found: Diagnosis) -> None:
         search(found.border, probe)
     else:
         search_all(found.border, probe)
+
+
+def settle(query: Query, prober: Prober, found: Diagnosis) -> None:
+    """After a search that was cut short, find out at least whether the branch is empty."""
+    if not (found.succeeds or found.fails or found.causes):
+        _has_answers(found, _probe(query, prober, found))
+
+
+def _has_answers(found: Diagnosis, probe: Probe) -> bool:
+    found.fails = not probe(found.branch.conditions)
+    if not found.fails:
+        found.border.succeed(found.branch.conditions)
+        found.border.close([])
+    return not found.fails
 
 
 def _pass_over(query: Query, prober: Prober, found: Diagnosis) -> None:

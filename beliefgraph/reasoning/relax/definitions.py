@@ -160,21 +160,25 @@ def learn(
         or _differs(question.concepts.get(name, {}), hierarchy)
     ]
     shared = {name: column for name, column in table.columns.items() if name not in disagreed}
-    rules = RuleLearner(shared, least).define(
+    learner = RuleLearner(shared, least)
+    task = (
         [verdicts[value] is True for value in table.target],
         [verdicts[value] is not None for value in table.target],
         question.min_confidence,
         [question.attribute],
-        lambda: time.monotonic() > deadline,
     )
+    # The first run leaves time for the three that check it.
+    rules = learner.define(*task, lambda: time.monotonic() > deadline - seconds * 2 / 3)
+    optimism = learner.optimism(*task, lambda: time.monotonic() > deadline) if rules else 0
     return Rules(
         rules=[
             SharedRule(
                 terms=[SharedTerm(**term._asdict()) for term in rule.terms],
                 support=rule.support,
-                confidence=round(rule.confidence, 2),
+                confidence=round(rule.confidence - optimism, 2),
             )
             for rule in rules
+            if rule.confidence - optimism >= question.min_confidence
         ],
         disagreed=disagreed,
     )

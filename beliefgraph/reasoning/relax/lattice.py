@@ -55,6 +55,7 @@ class Border:
         self._covering: list[int] = []
         self._undecided: set[int] = set()
         self._uncovered = [0]
+        self._unused: list[int] = []
 
     @property
     def succeeding(self) -> list[int]:
@@ -67,11 +68,13 @@ class Border:
         settled = set(self.causes)
         if self.one_is_enough and settled:
             return []
+        while self.advance():
+            pass
         return [each for each in self._uncovered if each not in settled]
 
     @property
     def complete(self) -> bool:
-        return not self.candidates
+        return not (self._unused or self.candidates)
 
     def pass_over(self, conditions: int) -> None:
         """Note that a set cannot be probed, so that the search goes on to larger ones."""
@@ -80,7 +83,7 @@ class Border:
 
     def close(self, causes: list[int]) -> None:
         """End the search with causes that were found some other way."""
-        self.causes, self._uncovered = causes, []
+        self.causes, self._uncovered, self._unused = causes, [], []
 
     def covers(self, conditions: int) -> bool:
         """Return whether a set is known to succeed."""
@@ -91,12 +94,22 @@ class Border:
         return any(within(cause, conditions) for cause in self.causes)
 
     def succeed(self, met: int) -> None:
-        """Note that a set has answers, and update the minimal transversals as Berge does."""
+        """Note that a set has answers."""
         if self.covers(met):
             return
         self._covering = [*(known for known in self._covering if not within(known, met)), met]
         # Data that changes during the search can overturn a cause.
         self.causes = [cause for cause in self.causes if not within(cause, met)]
+        self._unused.append(met)
+
+    def advance(self) -> bool:
+        """Take one success into the candidates, as Berge does. Return whether there was one.
+
+        With many conditions this is the costly step, so a caller with a deadline takes it singly.
+        """
+        if not self._unused:
+            return False
+        met = self._unused.pop(0)
         kept = [each for each in self._uncovered if not within(each, met)]
         covered = [each for each in self._uncovered if within(each, met)]
         self._uncovered = list(kept)
@@ -104,6 +117,7 @@ class Border:
             rivals = [each for each in kept if each & bit]
             grown = (each | bit for each in covered)
             self._uncovered += [g for g in grown if not any(within(r, g) for r in rivals)]
+        return True
 
 
 def search(border: Border, probe: Probe) -> None:

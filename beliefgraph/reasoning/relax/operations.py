@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from beliefgraph.errors import ForbiddenError, InputError, LimitError, NotFoundError
 from beliefgraph.reasoning.relax.approximate import Approximator
-from beliefgraph.reasoning.relax.causes import Diagnosis, diagnose
+from beliefgraph.reasoning.relax.causes import Diagnosis, diagnose, settle
 from beliefgraph.reasoning.relax.lattice import Border, minimal, union
 from beliefgraph.reasoning.relax.misses import Misses
 from beliefgraph.reasoning.relax.nearness import Vocabulary
@@ -67,12 +67,16 @@ def relax_within(
             diagnose(query, prober, diagnosis)
             if diagnosis.succeeds and options.at_least == 1:
                 break
+    if not prober.complete:
+        with prober.stage("causes", 0.5):
+            for diagnosis in found:
+                settle(query, prober, diagnosis)
     succeeds = any(diagnosis.succeeds for diagnosis in found)
     causes = [] if succeeds else _causes(query, found)
     if not succeeds and math.prod(len(each.causes) for each in found) > MAX_CAUSES:
         prober.note(f"Only the first {MAX_CAUSES:,} causes are given.", incomplete=True)
     result = Relaxation(
-        empty=False if succeeds else True if causes else None,
+        empty=False if succeeds else all(each.fails or each.causes for each in found) or None,
         causes=[_texts(query, cause) for cause in causes],
         explanations=[_in_words(query.each(cause)) for cause in causes],
         succeeding=[_texts(query, met) for met in _succeeding(query, found)],

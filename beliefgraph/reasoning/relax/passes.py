@@ -83,8 +83,12 @@ class Passes:
         frame = query.closed(union(c.bit for c in query.each(frame) if not c.within))
         if len(self._components(frame)) == 1:
             self._sample = self._pass(self._shape(frame), [frame], None, SAMPLE_ROWS)
-        while candidates := border.candidates:
+        while not border.covers(border.conditions):
             self.prober.check_time()
+            if border.advance():
+                continue
+            if not (candidates := border.candidates):
+                break
             if not self._infer(candidates):
                 self._try(candidates)
 

@@ -11,6 +11,8 @@ m-estimate. It takes plain columns and knows no database.
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import reduce
+from operator import and_
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -19,6 +21,7 @@ from numpy.typing import ArrayLike
 Scalar = bool | int | float | str
 BEAM = 5
 MAX_TERMS, MAX_RULES = 4, 30
+FOLDS = 3
 CUTS = 16
 """A number is tested at this many quantiles."""
 MAX_VALUES = 100
@@ -116,6 +119,32 @@ class RuleLearner:
             rules += [rule] if rule.confidence >= min_confidence else []
             left &= ~rows
         return sorted(rules, key=lambda rule: -rule.confidence)
+
+    def optimism(
+        self,
+        positive: ArrayLike,
+        known: ArrayLike,
+        min_confidence: float = 0.7,
+        without: Collection[str] = (),
+        stop: Callable[[], bool] = bool,
+    ) -> float:
+        """Return by how much the rules' confidence overstates their precision on unseen rows.
+
+        The search picks the best of many rules, so on noisy data some are pure by chance.
+        """
+        rows_of, wanted, is_known = dict(self._terms), _as_set(positive), np.asarray(known, bool)
+        folds = np.random.default_rng(0).permutation(len(is_known)) % FOLDS
+        promised, right, answered = 0.0, 0, 0
+        for fold in range(FOLDS):
+            unseen = _as_set(is_known & (folds == fold))
+            training = is_known & (folds != fold)
+            for rule in self.define(positive, training, min_confidence, without, stop):
+                covered = reduce(and_, (rows_of[term] for term in rule.terms), unseen)
+                promised += rule.confidence * covered.bit_count()
+                right += (covered & wanted).bit_count()
+                answered += covered.bit_count()
+                unseen &= ~covered
+        return max(promised - right, 0) / max(answered, 1)
 
     def _best(
         self, terms: list[tuple[Term, int]], wanted: int, left: int, min_confidence: float

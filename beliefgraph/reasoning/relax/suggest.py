@@ -83,8 +83,15 @@ class Suggester:
             everything = misses.branch.conditions
             border = misses.diagnosis.border
             allowed = (met for met in border.succeeding if not everything & ~met & self.pinned)
-            for met in heapq.nlargest(MAX_SETS, allowed, key=int.bit_count):
+            most = MAX_SETS if border.complete else self.options.limit
+            largest = heapq.nlargest(most, allowed, key=int.bit_count)
+            for met in largest:
                 self._consider(misses, everything & ~met, border.complete)
+            if largest and not border.complete:
+                # Time is short, so the suggestion that is surest to work comes first.
+                plan = Plan([*map(dropping, self.query.each(everything & ~largest[0]))], False)
+                if not plan.changed & self.query.of_kind("hop"):
+                    self._push(0, partial(self._verify, misses, plan))
             for hop in self.query.hops:
                 if (
                     not hop.bit

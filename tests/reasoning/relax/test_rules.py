@@ -43,5 +43,13 @@ def test_a_planted_definition_is_found_among_noise():
     assert len(found) == 2
 
 
+def test_rules_that_fit_noise_are_known_to_be_overconfident():
+    rng = random.Random(2)
+    rows = [{name: rng.random() for name in "abcdefgh"} for _ in range(400)]
+    learner, known = RuleLearner(columns(rows)), [True] * len(rows)
+    assert learner.optimism([rng.random() < 0.5 for _ in rows], known) > 0.25
+    assert learner.optimism([row["a"] > 0.5 for row in rows], known) < 0.03
+
+
 def test_the_example_runs():
     assert doctest.testmod(rules) == (0, 2)
