@@ -165,7 +165,7 @@ def mine(
             among(Selection.model_fields),
             among(Options.model_fields),
             name=name,
-            given=ps and read_text(ps, str(ps)),
+            given=read_text(ps, str(ps)) if ps else None,
             given_name=str(ps),
             undirected=undirected,
             compressed=bool(compress),

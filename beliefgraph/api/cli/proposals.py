@@ -19,8 +19,7 @@ from beliefgraph.errors import ConflictError
 
 if TYPE_CHECKING:
     from beliefgraph.ingest.discovery.exploring import Explored
-    from beliefgraph.ingest.discovery.proposing import Accepted
-    from beliefgraph.reasoning.patterns.proposals.model import Drift, Proposal, Proposals
+    from beliefgraph.reasoning.patterns.proposals.model import Accepted, Drift, Proposal, Proposals
     from beliefgraph.schema.database import Database
 
 app = group()

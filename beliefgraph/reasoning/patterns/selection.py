@@ -199,9 +199,11 @@ def _parts(value: Any) -> Iterator[Node | Relationship]:
         case Node():
             yield value
         case Relationship():
-            yield from (*filter(lambda node: node is not None, value.nodes), value)  # type: ignore[misc]
+            yield from (node for node in value.nodes if node is not None)
+            yield value
         case Path():
-            yield from (*value.nodes, *value.relationships)
+            yield from value.nodes
+            yield from value.relationships
         case list() | dict():
             for each in value.values() if isinstance(value, dict) else value:
                 yield from _parts(each)

@@ -98,7 +98,7 @@ def find_clusters(
         if not unrouted[members].any() and (centres @ centre).max(initial=0) > RESTATED:
             continue
         # A group that would take in the network's own examples is one of its hypotheses over again.
-        taken_in = np.count_nonzero(known @ centre > np.quantile(vectors[members] @ centre, 0.25))
+        taken_in = int((known @ centre > np.quantile(vectors[members] @ centre, 0.25)).sum())
         gain = float((likeness - bar[members]).sum()) / (1 + taken_in) ** 2
         doubt = 1 if unrouted[members].any() else ALL_ROUTED
         if gain >= doubt * min(GAIN_PER_LOG * np.log(len(rows)), ENOUGH_GAIN):

@@ -139,7 +139,7 @@ def nearest_hypothesis(
     """Return the hypothesis whose own words, or best supporting sentence, is nearest a finding."""
     likeness = {id: float((texts @ centre).max()) for id, texts in statements.items()}
     supported = dict.fromkeys(likeness, 0.0)
-    nearness = sentences.vectors @ centre if sentences.items else []
+    nearness = sentences.vectors @ centre if sentences.items else centre[:0]
     for item, near in zip(sentences.items, nearness, strict=True):
         if item.supports in supported and item.id not in own:
             supported[item.supports] = max(supported[item.supports], float(near))

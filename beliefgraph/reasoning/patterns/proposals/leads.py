@@ -48,7 +48,8 @@ def relevant_sentences(
     pages: Iterable[Quotation], words: str, subject: Vectors, encode: Encode
 ) -> Relevant:
     """Return the sentences of whole pages that bear on a subject."""
-    wanted, ranked = _stems(words), {}
+    wanted = _stems(words)
+    ranked: dict[str, tuple[float, Quotation]] = {}
     for page in pages:
         before = 0
         for start, end in find_sentences(page.text):

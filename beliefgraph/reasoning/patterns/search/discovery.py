@@ -88,7 +88,7 @@ class _Layers:
             return list(zip(vertices.tolist(), edges.tolist(), strict=True))
         found = []
         for own, row, between in zip(instances.vertices, vertices, edges, strict=True):
-            parts = [
+            parts: list[Members] = [
                 ([v], []) if v >= 0 else self._replaced[-1 - v] for v in row[own >= 0].tolist()
             ]
             parts.append(([], between[between >= 0].tolist()))

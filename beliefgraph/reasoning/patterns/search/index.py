@@ -13,6 +13,8 @@ from beliefgraph.reasoning.patterns.search.kernels import IN, OUT, UNDIRECTED
 
 COMPILED_FROM = 150
 """With fewer edges than this, a search ends before Numba would have loaded."""
+INTERPRETED_WORK = 100_000
+"""Unless the graph is very regular: past this many vertices in grown instances, it is loaded."""
 AROUND_A_VERTEX = 24
 """Overlapping instances kept around one vertex. A ring of six has twelve."""
 WORK_PER_EDGE, LEAST_WORK = 12, 2_000_000
@@ -59,6 +61,7 @@ class Index:
     def __init__(self, graph: Graph, compiled: bool | None = None) -> None:
         self.graph = graph
         self.compiled = len(graph.sources) >= COMPILED_FROM if compiled is None else compiled
+        self._grown = 0
         self.adjacency = _adjacency(graph)
         vertices = len(graph.labels)
         self.scratch = kernels.Scratch(
@@ -96,6 +99,8 @@ class Index:
             kept = self.run(kernels.thin, graph, scratch, instances.vertices, most, self._work)
             instances = instances if kept.all() else instances.take(kept)
         *found, steps = self.run(kernels.extensions, graph, scratch, *instances)
+        self._grown += len(found[1]) * len(shape.labels)
+        self.compiled |= self._grown > INTERPRETED_WORK
         positives = self.graph.positives
         counts = self.run(
             kernels.survey, graph, scratch, instances.vertices, *found, positives, overlap
