@@ -6,7 +6,7 @@ from typing import Any
 from jpype import JClass
 
 from beliefgraph.errors import InputError
-from beliefgraph.ontology.java.owlapi import factory, new_ontology, parse, write
+from beliefgraph.ontology.java.owlapi import api, factory, new_ontology, parse, write
 
 Pairs = list[tuple[str, str]]
 
@@ -44,16 +44,16 @@ def classify(rdfxml: str) -> dict[str, Any]:
         return found
     reasoner.classifyClasses()
     found["unsatisfiable"] = empty = _iris(reasoner.getUnsatisfiableClasses().getEntities())
+    reasoner.precomputeInferences(api("reasoner.InferenceType").CLASS_ASSERTIONS)
     skipped = set(empty)
     for each in ontology.getClassesInSignature():
         if not each.isBuiltIn() and (iri := each.toStringID()) not in skipped:
             above = reasoner.getSuperClasses(each, True).getFlattened()
             subclasses += [(iri, parent) for parent in _iris(above)]
+            # By class: asking each individual for its types walks the whole hierarchy each time.
+            types += [(one, iri) for one in _iris(reasoner.getInstances(each, True).getFlattened())]
             if (same := reasoner.getEquivalentClasses(each)).getSize() > 1:
                 equivalents += [(iri, other) for other in _iris(same.getEntities()) if other != iri]
-    for each in ontology.getIndividualsInSignature():
-        direct = reasoner.getTypes(each, True).getFlattened()
-        types += [(each.toStringID(), kind) for kind in _iris(direct)]
     return found
 
 

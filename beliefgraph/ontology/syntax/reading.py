@@ -2,6 +2,7 @@
 
 import json
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -52,13 +53,17 @@ def read_document(
 ) -> Document:
     """Read a file. Manchester syntax needs the `declarations` of its imports, in RDF/XML."""
     name, raw = str(file), read_bytes(file, str(file))
-    start = raw[:OPENING_BYTES].decode(json.detect_encoding(raw), "ignore")
+    encoding = json.detect_encoding(raw)
+    start = raw[:OPENING_BYTES].decode(encoding, "ignore")
     if not start.strip():
         raise InputError(f"{name}: is empty.")
     syntax = syntax_of(start, file)
     prefixes: dict[str, str] = {}
     if syntax == "rdfxml":
         syntax, data, prefixes = _plain_xml(raw, name)
+    elif syntax in ("turtle", "ntriples") and encoding.startswith("utf-8"):
+        # Not read as text: a carriage return inside a long literal is part of its value.
+        data = raw.removeprefix(BOM_UTF8)
     else:
         data = read_text(file, name).encode()
     del raw

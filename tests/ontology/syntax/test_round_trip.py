@@ -89,6 +89,13 @@ def test_long_lists_and_deep_nests_are_written(turtle):
         )
 
 
+def test_turtle_from_windows_keeps_its_literals(tmp_path):
+    (file := tmp_path / "a.ttl").write_bytes(
+        '# Note\r\n<x:a> <x:p> """é\r\n""" .'.encode("utf-8-sig")
+    )
+    assert everything(read(file).descriptions) == ['<x:a> <x:p> "é\\r\\n" .']
+
+
 def test_xml_is_read_as_its_standard_says(tmp_path):
     (file := tmp_path / "a.owl").write_bytes(
         f"""<?xml version="1.0" encoding="UTF-16"?><!DOCTYPE r [<!ENTITY e "http://example.org/">]>
