@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel, Field
 
 from beliefgraph.errors import ConflictError, InputError
-from beliefgraph.ontology import concepts, inferences, store
+from beliefgraph.ontology import concepts, inferences, links, store
 from beliefgraph.ontology.child import Budget
 from beliefgraph.ontology.commit import Committed, Note, commit, reproject, reroute
 from beliefgraph.ontology.history import Change, as_change
@@ -274,6 +274,14 @@ def delete_ontology(db: Database, name: str) -> Ontology:
     _purge(db)
     relink(db)
     return deleted
+
+
+def delete_unused_fiction(db: Database) -> None:
+    """Remove the ontologies that came with fiction, once no network is fiction."""
+    if not db.read(links.has_fiction):
+        for ontology in list_ontologies(db):
+            if ontology.fiction:
+                delete_ontology(db, ontology.name)
 
 
 def _declarations(tx: Transaction, ontologies: Sequence[Ontology]) -> str:

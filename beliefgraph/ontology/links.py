@@ -110,6 +110,11 @@ def is_fiction(tx: Transaction, network: str) -> bool:
     return bool(tx.value("MATCH (n:Network {name: $name}) RETURN n.fiction", name=network))
 
 
+def has_fiction(tx: Transaction) -> bool:
+    """Say whether any network is fiction."""
+    return bool(tx.value("RETURN EXISTS { (:Network {fiction: true}) }"))
+
+
 def read_again(tx: Transaction, hypotheses: dict[str, list[str]]) -> None:
     """Have stored text routed again to some hypotheses, given by network."""
     tx.queue(

@@ -1,7 +1,7 @@
 """The ontology at work, on invented reports."""
 
 from beliefgraph.ontology.edits import Annotate
-from beliefgraph.ontology.exchange import INCIDENTS
+from beliefgraph.ontology.exchange import INCIDENTS, import_ontology
 
 
 def judged(**answers):
@@ -29,6 +29,17 @@ def test_old_and_new_entities_link_and_follow_edits(harbour, edges):
     assert "Imke Dorran" not in meant
     o.drop("incidents")
     assert edges("INSTANCE_OF") == []
+
+
+def test_fiction_goes_with_its_network(graph, edges):
+    hypotheses = [{"id": "strike", "statement": "Dock workers are on strike."}]
+    for name, thing in (("tale", "a van"), ("real", "a bus")):
+        graph.load_network({"name": name, "fiction": name == "tale", "hypotheses": hypotheses})
+        graph.ingest([{"how": thing}], name, read=False)
+    import_ontology(graph.db, INCIDENTS, fiction=True)
+    assert edges("INSTANCE_OF") == [("a van", "Van")]
+    graph.delete_network("tale")
+    assert graph.ontology.list() == []
 
 
 def test_routing_uses_the_ontology_unless_it_came_with_fiction(graph, edges):

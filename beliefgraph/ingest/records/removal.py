@@ -109,6 +109,10 @@ def delete_network(db: Database, name: str, with_evidence: bool = False) -> Netw
             deleted.reports += sum(freed)
             deleted.evidence += len(freed) - sum(freed)
             db.progress("Removing evidence", deleted.evidence, None)
+        if fiction:
+            from beliefgraph.ontology.exchange import delete_unused_fiction
+
+            delete_unused_fiction(db)
     return deleted
 
 

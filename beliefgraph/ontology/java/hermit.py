@@ -37,7 +37,9 @@ def classify(rdfxml: str) -> dict[str, Any]:
         "consistent": bool(reasoner.isConsistent()),
         "unsatisfiable": [],
         "edges": (subclasses, equivalents, types),
-        "unread": sorted(str(t) for t in shape.getOntologyLoaderMetaData().getUnparsedTriples()),
+        "unread": sorted(
+            str(t).strip() for t in shape.getOntologyLoaderMetaData().getUnparsedTriples()
+        ),
         "datatypes": _iris(ontology.getDatatypesInSignature()),
     }
     if not found["consistent"]:

@@ -128,7 +128,7 @@ def from_triples(
     """Return an ontology in another syntax, and what a reader would not find in it."""
     ontology, shape = parse(rdfxml, "rdfxml", imported)
     unread = shape.getOntologyLoaderMetaData().getUnparsedTriples()
-    lost = sorted(str(triple) for triple in unread)
+    lost = sorted(str(triple).strip() for triple in unread)
     text = write(ontology, syntax, prefixes)
     try:
         back = parse(text, syntax, imported)[0]
