@@ -1,6 +1,7 @@
 """Applies edits, singly, together or from a spreadsheet. Each call is one version, or nothing."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,11 +9,12 @@ from typing import Any, get_args
 
 from pydantic import TypeAdapter, ValidationError
 
-from beliefgraph.errors import InputError, did_you_mean
+from beliefgraph.errors import InputError, NotFoundError, did_you_mean
 from beliefgraph.ontology import refactoring
 from beliefgraph.ontology.commit import Note
 from beliefgraph.ontology.edits import Add, Edit, annotate
 from beliefgraph.ontology.history import Change, change_ontology
+from beliefgraph.ontology.manchester.expressions import ALL_PROPERTIES
 from beliefgraph.ontology.manchester.words import SECTIONS
 from beliefgraph.ontology.vocabulary import DECLARATIONS, RDFS, SKOS, Kind, literal
 from beliefgraph.ontology.workspace import Workspace, squeeze
@@ -30,6 +32,7 @@ _COLUMNS = {
     **dict.fromkeys(("parent", "parents", "broader", "superclass", "isa"), "parent"),
     **dict.fromkeys(("synonym", "synonyms", "altlabel", "altlabels"), "synonym"),
     **dict.fromkeys(("definition", "description"), "definition"),
+    **dict.fromkeys(("comment", "comments", "note", "notes", "remarks"), "comment"),
     **{name.lower(): name for name in SECTIONS if name not in ("Type", "Annotations")},
 }
 _KINDS: dict[str, Kind] = {squeeze(kind): kind for kind in get_args(Kind)}
@@ -79,14 +82,13 @@ def add_terms(
     for table in read_tables(Path(file), str(file), _COLUMNS):
         if table.hidden:
             continue
-        if not {"label", "iri"} & {
-            _COLUMNS.get(squeeze(c.partition("@")[0])) for c in table.header
-        }:
+        if not {"label", "iri"} & {_column(c)[0] for c in table.header}:
             raise InputError(
                 f'{table.name}: has no column "label".{did_you_mean("label", table.header)}'
             )
         for number, cells in table.rows():
-            texts = (str(c if isinstance(c, str) else table.typed(c)).strip() for c in cells)
+            texts = (c if isinstance(c, str) else str(table.typed(c)) for c in cells)
+            texts = (unicodedata.normalize("NFC", text).strip() for text in texts)
             row = {column: text for column, text in zip(table.columns, texts, strict=True) if text}
             rows.append((f"{table.name}, row {number}", row))
     if not rows:
@@ -103,10 +105,21 @@ class _Sheet:
     def __init__(self, space: Workspace) -> None:
         self._space = space
         self._problems: dict[str, str] = {}
+        self._usual: Kind = "class"
 
     def add(self, rows: list[tuple[str, dict[str, str]]]) -> None:
         if len(rows) > WHOLE_FROM:
             self._space.load_all()
+        self._space.look_up(
+            item for _, row in rows for cell in row.values() for item in _items(cell)
+        )
+        # A row's parent may be in a later row, and so not yet tell that the terms are of SKOS.
+        parents = (
+            p for _, row in rows for c in row if _column(c)[0] == "parent" for p in _items(row[c])
+        )
+        found = (node for name in dict.fromkeys(parents) for node in self._space.find(name))
+        if any("concept" in self._space.term(node).kinds for node in found):
+            self._usual = "concept"
         declared = []
         # All are declared first, so that a row can name a parent from a later row.
         for place, row in rows:
@@ -129,66 +142,84 @@ class _Sheet:
                 raise InputError(*self._problems.values(), "Nothing was stored.") from error
 
     def _declare(self, row: dict[str, str]) -> str:
-        given: dict[str | None, tuple[str, str]] = {}
-        for column, text in row.items():
-            name, _, language = column.partition("@")
-            given.setdefault(_COLUMNS.get(squeeze(name)), (text, language.strip()))
-        label, language = given.get("label", ("", ""))
-        iri, word = given.get("iri", ("", ""))[0], given.get("kind", ("", ""))[0]
-        if not label and not iri:
+        given: dict[str | None, str] = {}
+        languages: dict[str | None, str] = {}
+        for column, text in reversed(row.items()):
+            use, _, language = _column(column)
+            languages[use] = language
+            given[use] = " ".join(text.split())
+        label, iri = given.get("label"), given.get("iri")
+        if not (name := label or iri):
             raise InputError("has neither a label nor an IRI.")
+        if iri and not self._space.expand(iri):
+            known = self._space.find(iri, synonyms=False)
+            iri = known[0] if len(known) == 1 else self._space.mint(iri, "class")
+        kind = self._kind(given.get("kind"), iri or name, _items(given.get("parent", "")))
+        return self._space.term_for(name, kind, iri, languages.get("label", ""))
+
+    def _kind(self, word: str | None, name: str, parents: list[str]) -> Kind:
+        """Return the kind that is given, else the term's own, else its parent's."""
         if word and squeeze(word) not in _KINDS:
             kinds = get_args(Kind)
             raise InputError(
                 f'"{word}" is not one of {", ".join(kinds)}.{did_you_mean(word, kinds)}'
             )
-        if iri and not self._space.expand(iri):
-            known = self._space.find(iri, synonyms=False)
-            iri = known[0] if len(known) == 1 else self._space.mint(iri, "class")
-        names = (iri or label, *re.split(r"\s*[|;\n]\s*", given.get("parent", ("", ""))[0])[:1])
-        kinds_of = [self._kinds(name) for name in names]
-        inherited = [kind for kind in kinds_of[1] if kind != "individual"]
-        kind = _KINDS[squeeze(word) or next(map(squeeze, kinds_of[0] + inherited), "class")]
-        return self._space.term_for(label or iri, kind, iri or None, language)
-
-    def _kinds(self, name: str) -> list[Kind]:
-        found = self._space.find(name, synonyms=False) if name else []
-        return sorted(self._space.term(found[0]).kinds) if found else []
+        if word:
+            return _KINDS[squeeze(word)]
+        for each in (name, *parents):
+            for node in self._space.find(each, synonyms=False):
+                if found := self._space.term(node).kinds:
+                    return min(found)
+        return self._usual
 
     def _fill(self, node: str, column: str, text: str) -> None:
         space = self._space
-        name, _, language = (part.strip() for part in column.partition("@"))
-        use, term = _COLUMNS.get(squeeze(name)), space.term(node)
-        items = [item for item in re.split(r"\s*[|;\n]\s*", text) if item]
+        use, name, language = _column(column)
+        term = space.term(node)
         if use == "parent":
-            for parent in items:
+            for parent in _items(text):
                 refactoring.place(space, node, parent)
         elif use == "synonym":
-            for synonym in items:
+            for synonym in _items(text):
                 annotate(space, node, SKOS.altLabel, literal(synonym, language), False)
-        elif use == "label" and not any(
-            squeeze(text) == squeeze(v.text) and (not language or v.language == language)
-            for v in term.labels
-        ):
-            link = SKOS.prefLabel if "concept" in term.kinds else RDFS.label
-            annotate(space, node, link, literal(text, language), True)
+        elif use == "label":
+            held = (v.text for v in term.labels if language in ("", v.language))
+            if squeeze(text) not in map(squeeze, held):
+                link = SKOS.prefLabel if "concept" in term.kinds else RDFS.label
+                annotate(space, node, link, literal(" ".join(text.split()), language), True)
         elif use == "definition" and text != term.definition:
             annotate(space, node, SKOS.definition, literal(text, language), True)
+        elif use == "comment":
+            annotate(space, node, RDFS.comment, literal(text, language), False)
         elif use in SECTIONS:
             for item in text.split("|"):
                 Add(axiom=f"{node} {use} {item}").apply(space)
         elif not use:
-            link = space.require(
-                name if space.find(name) else name.lower(),
-                ["annotation-property", "object-property", "data-property"],
-            )
-            kinds = space.term(link).kinds
-            if "object-property" in kinds:
-                form = "{} {} {}" if "individual" in term.kinds else "{} SubClassOf {} some {}"
-                for item in items:
-                    Add(axiom=form.format(node, link, space.require(item))).apply(space)
-            else:
-                annotate(space, node, link, literal(text, language, _datatype(space, link)), True)
+            self._fill_property(node, name, language, text)
+
+    def _fill_property(self, node: str, name: str, language: str, text: str) -> None:
+        space = self._space
+        try:
+            link = space.require(name, ALL_PROPERTIES)
+        except NotFoundError as error:
+            raise InputError(f"{error} Declare that property, or remove the column.") from error
+        if "object-property" in space.term(link).kinds:
+            is_one = "individual" in space.term(node).kinds
+            form = "{} {} {}" if is_one else "{} SubClassOf {} some {}"
+            for item in _items(text):
+                Add(axiom=form.format(node, link, space.require(item))).apply(space)
+        else:
+            annotate(space, node, link, literal(text, language, _datatype(space, link)), True)
+
+
+def _column(header: str) -> tuple[str | None, str, str]:
+    """Return what a column is for, its name, and its language."""
+    name, _, language = (part.strip() for part in header.partition("@"))
+    return _COLUMNS.get(squeeze(name)), name, language
+
+
+def _items(cell: str) -> list[str]:
+    return [item for item in re.split(r"\s*[|;\n]\s*", cell) if item]
 
 
 def _datatype(space: Workspace, link: str) -> str:

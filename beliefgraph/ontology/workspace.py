@@ -1,6 +1,7 @@
 """An ontology inside one transaction: terms are loaded as they are asked for, and edited there."""
 
 import re
+import unicodedata
 from bisect import insort
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
@@ -81,7 +82,7 @@ def absolute_iri(text: str) -> str:
 
 def squeeze(name: str) -> str:
     """Return a name without what people vary freely: case, spaces, hyphens and underscores."""
-    return re.sub(r"[\s_-]+", "", name).casefold()
+    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
 class Workspace:
@@ -257,6 +258,8 @@ class Workspace:
         """Return the term with a label or an IRI, and declare it if it is new."""
         node = (self.expand(iri) or absolute_iri(iri)) if iri else self.expand(name)
         labelled = not self.expand(name)
+        if not any(map(str.isalnum, name)):
+            raise InputError(f'"{name}" cannot be a label: it has no letter or digit.')
         if not node:
             found = self.find(name, [kind], synonyms=False)
             if len(found) > 1:

@@ -122,7 +122,7 @@ def test_terms_come_from_a_spreadsheet_whole_or_not_at_all(deli, edges, tmp_path
     assert not deli.add_terms("deli", file).changed
 
 
-def test_a_skos_vocabulary_is_edited_as_one(graph, turtle, edges):
+def test_a_skos_vocabulary_is_edited_as_one(graph, turtle, edges, tmp_path):
     o = graph.ontology
     o.import_file(
         turtle(
@@ -133,6 +133,9 @@ def test_a_skos_vocabulary_is_edited_as_one(graph, turtle, edges):
     assert edges() == [("B", "A")]
     o.edit("deli", [Move(term="B", to="C"), Declare(label="D", kind="concept", parents=["B"])])
     assert edges() == [("B", "C"), ("D", "B")]
+    (tmp_path / "more.csv").write_text("label,broader,Remarks\nF,E,New\nE,D,\n")
+    assert 'F rdfs:comment "New"' in o.add_terms("deli", tmp_path / "more.csv").added
+    assert edges()[2:] == [("E", "D"), ("F", "E")]
     assert "subClassOf" not in o.export("deli").text
 
 
