@@ -43,7 +43,7 @@ def test_what_is_not_a_read_of_this_graph_is_refused(store, query):
     [
         ("RETURN 'LOAD CSV; CALL dbms.x(); CREATE' AS v", "LOAD CSV; CALL dbms.x(); CREATE"),
         ("WITH {call: 1, use: 2} AS m RETURN m.call + m.use AS v // USE system", 3),
-        ("WITH 1 AS call, 2 AS use RETURN call + use AS v;", 3),
+        ("WITH 1 AS call, 2 AS use WITH use, call LIMIT 1 RETURN call + use AS v;", 3),
         ("CALL () { RETURN 1 AS v } RETURN v", 1),
         ("CALL db.ping() YIELD success RETURN success AS v", True),
         ("RETURN duration.between(date('2024-01-01'), date('2024-01-03')) AS v", "P2D"),
