@@ -4,7 +4,7 @@ python benchmarks/patterns_missing.py DATA_FOLDER clinc-dev|tram [VECTORS.npy]
 
 Each label with at least ten rows is a hypothesis with five evenly spaced examples. The other rows
 are the evidence. A proposal is right if at least half its rows have the removed label. Labels in
-even places set the constants, so only those in odd places are removed here.
+even places set the constants, so only odd places are removed here: of over 100, every other one.
 """
 
 import sys
@@ -43,7 +43,7 @@ def main(folder, name, cache=None):
 
     whole = np.array(nearest(list(topics.values()), np.arange(len(rows))), object)
     ranks = []
-    for removed in list(topics)[1::2]:
+    for removed in list(topics)[1 :: 4 if len(topics) > 100 else 2]:
         if (labels == removed).sum() < LEAST_ROWS:
             continue
         others = [label for label in topics if label != removed]

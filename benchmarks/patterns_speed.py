@@ -30,10 +30,16 @@ def search(graph, runs=3):
     return found, min(times)
 
 
+def children_seconds():
+    """What SUBDUE prints as its CPU time is the time on the clock."""
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 def compare(program, *files):
     print("| Graph | SUBDUE, s | Ours, s | Ratio | Its value | Ours |")
     for file in files:
         found, seconds = search(read_graph(file))
+        before = children_seconds()
         try:
             said = subprocess.run(
                 [program, file], capture_output=True, text=True, timeout=PEER_SECONDS, check=True
@@ -41,7 +47,7 @@ def compare(program, *files):
         except subprocess.TimeoutExpired:
             print(f"| {file} | not finished | {seconds:.3f} | | | {found.value:.5f} |")
             continue
-        peer = float(re.search(r"CPU time = +([\d.]+)", said)[1])
+        peer = round(children_seconds() - before, 2)
         value = re.search(r"\(1\) Substructure: value = ([\d.]+)", said)[1]
         cells = [file, peer, f"{seconds:.3f}", f"{peer / seconds:.0f}", value, f"{found.value:.5f}"]
         print("|", " | ".join(map(str, cells)), "|", flush=True)

@@ -64,7 +64,7 @@ class Mined(BaseModel):
     edges: int
     positives: int = Field(description="Positive examples, or pieces of evidence")
     negatives: int
-    search_seconds: float
+    search_seconds: float = Field(description="CPU time, without loading or storing")
     complete: bool = Field(description="False if the time ran out")
     given: list[Pattern] = []
     patterns: list[Pattern] = []

@@ -142,6 +142,7 @@ def discover(
     if options.eval == "surprise":
         from beliefgraph.reasoning.patterns.search.surprise import find_surprises
     started, result, layers = time.perf_counter(), Discovery(), _Layers(graph)
+    worked = time.thread_time()
     hidden: set[int] = set()
 
     def expired() -> bool:
@@ -190,7 +191,7 @@ def discover(
             replace(best[0].instances, name)
         if last:
             break
-    result.seconds = time.perf_counter() - started
+    result.seconds = time.thread_time() - worked
     result.compressed = layers.graph if compressed else None
     return result
 
