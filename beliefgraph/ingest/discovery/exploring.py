@@ -52,14 +52,16 @@ def search_words(db: Database, network: str, subject: str) -> SearchWords:
 
     def work(tx: Transaction) -> tuple[str, dict[str, list[str]], list[str]]:
         statements = {topic.id: topic.statement for topic in read_brief(tx, network).topics}
-        if subject in statements:
-            return statements[subject], {}, []
         held = {p.id: p for p, _ in store.proposals(tx, network) if p.kind == "hypothesis"}
-        if subject not in held:
+        if subject not in held and subject not in statements:
             hint = did_you_mean(subject, [*statements, *held])
             raise NotFoundError(f'No hypothesis or proposal "{subject}" in "{network}".{hint}')
-        markings = store.markings(tx, [piece.id for piece in held[subject].evidence])
-        return held[subject].statement, held[subject].answers, markings
+        statement = statements.get(subject) or held[subject].statement
+        # An accepted proposal's statement is still the words of its evidence.
+        sources = [p for p in held.values() if subject == p.id or statement == p.statement]
+        markings = store.markings(tx, [piece.id for p in sources for piece in p.evidence])
+        markings += [p.quotation.tlp for p in sources if p.quotation and p.quotation.tlp]
+        return statement, {} if subject in statements else held[subject].answers, markings
 
     statement, shared, markings = db.read(work)
     stated = read_statement(statement).answers

@@ -155,7 +155,7 @@ def accept_proposal(
     )
     if quoted := added.quotation:
         report = {"text": quoted.text, "source": quoted.publisher, "address": quoted.address}
-        ingest(db, report | ({"title": quoted.title} if quoted.title else {}), network)
+        ingest(db, report | quoted.model_dump(include={"title", "tlp"}, exclude_none=True), network)
     read_pending(db, network)
     routed = db.read(lambda tx: store.bearing_on(tx, network, added.id))
     return Accepted(proposal=added, network=saved, routed=routed)

@@ -54,6 +54,7 @@ def search_folder(folder: Path, words: str, most: int, skipped: list[str]) -> li
             address=record.place,
             title=record.title,
             publisher=record.source or record.file or record.place,
+            tlp=(record.properties or {}).get("tlp"),
         )
         for record in best
     ]

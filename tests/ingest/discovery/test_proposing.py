@@ -91,7 +91,9 @@ def test_a_load_warns_when_none_of_the_above_rises(harbour):
 
 def test_a_lead_from_a_folder_is_no_evidence_until_accepted(harbour, tmp_path):
     cause = "Dock workers at Port Averly went on strike because of a cut in night pay."
-    (tmp_path / "pay.txt").write_text(f"{cause} The weather was mild all week in the hills.")
+    (tmp_path / "pay.txt").write_text(
+        f"TLP:RED\n\n{cause} The weather was mild all week in the hills."
+    )
     (tmp_path / "cake.txt").write_text("Beat the eggs and fold in the flour with a spoon.")
     found = harbour.patterns.explore("harbour", "strike", folder=tmp_path)
     assert [each.text for each in found.summary] == [cause] and not found.sent
@@ -101,6 +103,8 @@ def test_a_lead_from_a_folder_is_no_evidence_until_accepted(harbour, tmp_path):
     assert harbour.cypher("MATCH (e:Evidence|Report) RETURN e") == []
     harbour.patterns.accept_proposal("harbour", lead.id)
     assert harbour.assess("harbour")["strike"].belief > 0
+    assert harbour.cypher("MATCH (r:Report) RETURN r.tlp AS tlp") == [{"tlp": "TLP:RED"}]
+    assert harbour.patterns.search_words("harbour", lead.id).markings == ["TLP:RED"]
     assert harbour.patterns.explore("harbour", "strike", folder=tmp_path).leads == []
 
 

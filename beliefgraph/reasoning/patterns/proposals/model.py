@@ -54,6 +54,7 @@ class Quotation(BaseModel):
     address: str
     title: str | None = None
     publisher: str = Field(description="The site, or the document, that would be their source")
+    tlp: str | None = Field(None, description="The marking of their document")
 
 
 class Cited(BaseModel):
