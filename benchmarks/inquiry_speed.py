@@ -95,7 +95,7 @@ def store(hypotheses=10_000, items=1_000_000):
         ask, top = graph.inquiry, str(int(hypotheses) - 1)
         now = graph.assess(NAME)[top]
         assessed = best(partial(graph.assess, NAME), time.perf_counter, 5)
-        print(f"assess: {assessed:.2f} s")
+        print(f"assess: {assessed:.2f} s", flush=True)
         jobs = {
             "sensitivity to all links": (
                 partial(ask.sensitivity, NAME, top, ["links"], None, 10**9),

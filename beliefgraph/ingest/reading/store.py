@@ -167,6 +167,7 @@ def set_bearings(
                 DELETE b)
             WITH e, row UNWIND row[1] AS given
             MATCH (h:Hypothesis {network: $network, id: given.hypothesis})
+            USING INDEX h:Hypothesis(network, id)
             CREATE (e)-[b:BEARS_ON]->(h) SET b = given REMOVE b.hypothesis""",
             network=network,
             rows=rows,

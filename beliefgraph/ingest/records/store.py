@@ -19,6 +19,7 @@ JUDGED = Kind(
     """FOREACH (h IN hypotheses[place[0]] |
         CREATE (e)-[:BEARS_ON {belief: place[1], disbelief: place[2], voice: place[3]}]->(h))""",
     """CALL () { UNWIND $hypotheses AS id MATCH (h:Hypothesis {network: $network, id: id})
+        USING INDEX h:Hypothesis(network, id)
         RETURN collect(h) AS hypotheses }""",
 )
 ANSWERED = Kind(
@@ -71,6 +72,7 @@ def share_judged(tx: Transaction, network: str, rows: Sequence[Sequence[Any]]) -
     tx.queue(
         """UNWIND $rows AS row MATCH (e:Evidence {id: row[0]})
         MATCH (h:Hypothesis {network: $network, id: row[1]})
+        USING INDEX h:Hypothesis(network, id)
         CREATE (e)-[:BEARS_ON {belief: row[2], disbelief: row[3]}]->(h)""",
         network=network,
         rows=rows,

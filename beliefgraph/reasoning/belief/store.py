@@ -6,7 +6,19 @@ from typing import Any
 from beliefgraph.schema.times import cypher_micros, cypher_time
 from beliefgraph.schema.transaction import Lookup, Transaction, lookup
 
-_HYPOTHESES = "UNWIND $ids AS id MATCH (h:Hypothesis {network: $network, id: id})"
+
+def hypothesis(variable: str, id: str, network: str = "$network") -> str:
+    """Return Cypher that finds one hypothesis by its key.
+
+    Unhinted, a plan made while the store was small scans the whole network for each row.
+    """
+    return (
+        f"MATCH ({variable}:Hypothesis {{network: {network}, id: {id}}})"
+        f" USING INDEX {variable}:Hypothesis(network, id)"
+    )
+
+
+_HYPOTHESES = f"UNWIND $ids AS id {hypothesis('h', 'id')}"
 
 
 def _number(value: str, missing: float) -> str:
@@ -120,7 +132,7 @@ def states(network: str, ids: Sequence[str]) -> Lookup:
 def set_numbers(tx: Transaction, network: str, rows: list[list[Any]], now: int) -> None:
     """Each row holds an id, properties, and the times `counted_at` and `due_at`."""
     tx.queue(
-        f"""UNWIND $rows AS row MATCH (h:Hypothesis {{network: $network, id: row[0]}})
+        f"""UNWIND $rows AS row {hypothesis("h", "row[0]")}
         SET h += row[1], h.counted_at = {cypher_time("row[2]")}, h.due_at = {cypher_time("row[3]")},
             h.assessed_at = {cypher_time("$now")}""",
         network=network,

@@ -144,4 +144,5 @@ def _summary(changed: Sequence[Shift]) -> str:
     if not changed:
         return "Nothing would change."
     moved = f"{len(changed):,} {'hypothesis' if len(changed) == 1 else 'hypotheses'} would move"
-    return f"{moved}, and {f'{flipped:,}' if flipped else 'no'} verdict{'s' * (flipped > 1)} would change."
+    verdicts = f"{flipped:,} verdicts" if flipped > 1 else f"{flipped or 'no'} verdict"
+    return f"{moved}, and {verdicts} would change."

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from beliefgraph.reasoning.belief.store import hypothesis
 from beliefgraph.schema.transaction import Transaction, native
 
 
@@ -79,11 +80,10 @@ def write_hypotheses(tx: Transaction, name: str, hypotheses: list[dict[str, Any]
 
 def write_links(tx: Transaction, name: str, links: list[list[Any]]) -> None:
     tx.run(
-        """UNWIND range(0, size($links) - 1) AS position WITH position, $links[position] AS link
-        MATCH (a:Hypothesis {network: $name, id: link[0]})
-        MATCH (b:Hypothesis {network: $name, id: link[1]})
-        CREATE (a)-[:INDICATES {if_true: link[2], if_false: link[3], position: position,
-                                locked: nullIf(link[4], false)}]->(b)""",
+        f"""UNWIND range(0, size($links) - 1) AS position WITH position, $links[position] AS link
+        {hypothesis("a", "link[0]", "$name")} {hypothesis("b", "link[1]", "$name")}
+        CREATE (a)-[:INDICATES {{if_true: link[2], if_false: link[3], position: position,
+                                locked: nullIf(link[4], false)}}]->(b)""",
         name=name,
         links=links,
     )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from beliefgraph.reasoning.belief.store import hypothesis
 from beliefgraph.schema.transaction import Transaction
 
 _BOTH = "MATCH (old:Network {name: $source}), (new:Network {name: $network})"
@@ -12,8 +13,8 @@ _WANTED = "(m.named IS NULL OR m.named IN $ids)"
 def count_evidence(tx: Transaction, networks: Sequence[str], ids: Sequence[str]) -> tuple[int, int]:
     """Return how much evidence bears on these hypotheses, and how much of it in both networks."""
     row = tx.rows(
-        """UNWIND $networks AS network UNWIND $ids AS id
-        MATCH (h:Hypothesis {network: network, id: id})<-[:BEARS_ON]-(e)
+        f"""UNWIND $networks AS network UNWIND $ids AS id {hypothesis("h", "id", "network")}
+        MATCH (h)<-[:BEARS_ON]-(e)
         WITH e, count(DISTINCT network) AS held RETURN count(e), count(nullIf(held, 1))""",
         networks=networks,
         ids=ids,
@@ -39,8 +40,8 @@ def share_bearings(
     """
     for kind in ("BEARS_ON", "BORE_ON"):
         tx.run(
-            f"""UNWIND $ids AS id MATCH (new:Hypothesis {{network: $network, id: id}})
-            MATCH (:Hypothesis {{network: $source, id: id}})<-[b:{kind}]-(e)
+            f"""UNWIND $ids AS id {hypothesis("new", "id")} {hypothesis("old", "id", "$source")}
+            MATCH (old)<-[b:{kind}]-(e)
             WHERE (b.model IS NULL OR b.corrected_by IS NOT NULL OR NOT id IN $reworded)
                 AND NOT EXISTS {{ (e)-[:{kind}]->(new) }}
                 AND NOT EXISTS {{ (e)<-[:CORRECTS]-(c:Correction {{network: $network}})
