@@ -125,7 +125,7 @@ class Router:
             own, starts = likeness[: self.starts[-1]], self.starts[:-1]
             scores: Floats
             scores, nearest = (
-                np.add.reduceat(own, starts) / self._lengths,
+                (np.add.reduceat(own, starts) / self._lengths).astype(np.float32),
                 np.maximum.reduceat(own, starts),
             )
             self._reorder(scores, likeness)
