@@ -33,7 +33,7 @@ def random_circuit(rng):
 def override(networks=60):
     results = []
     for seed in range(int(networks)):
-        rng = np.random.default_rng([7, seed])
+        rng = np.random.default_rng([8, seed])
         circuit = random_circuit(rng)
         shape = 2, len(circuit.nodes)
         own = rng.exponential(rng.choice([0.5, 2, 8]), shape) * (rng.random(shape) < 0.6)
