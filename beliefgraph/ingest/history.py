@@ -81,7 +81,9 @@ def _refuse_if_built_on(tx: Transaction, done: Change) -> None:
         kind=done.action.split()[0],
     )
     for other in map(_change, later):
-        listed = [(part, keys) for part, keys in other.after.items() if isinstance(keys, list)]
+        listed = [
+            (part, keys) for part, keys in other.after.items() if isinstance(keys, list | dict)
+        ]
         if any(set(done.after.get(part, ())) & set(keys) for part, keys in listed):
             raise ConflictError(
                 f"Change {other.number} builds on change {done.number}. Undo it first."

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from datetime import datetime
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -35,6 +35,8 @@ from beliefgraph.schema.transaction import Transaction
 
 BATCH_RECORDS = 10_000
 """Larger transactions write no faster, and keep other writers waiting longer."""
+REPLACED_AT_ONCE = 500
+"""Each index lookup in a Neo4j transaction costs as much as the nodes that it has deleted."""
 BATCH_CHARACTERS = 2_000_000
 REPORT_COST = 4000
 """Looking for a report's copies takes about as long as storing this many characters."""
@@ -174,7 +176,7 @@ def _store_at_once(
         if record.id in latest:
             repeats(latest[record.id], record)
         latest[record.id] = record
-    if repeats.problems:
+    if repeats.problems or (replace and len(records) > REPLACED_AT_ONCE):
         return _store_in_batches(db, network, [records], replace, Problems(), texts)
     distinct = list(latest.values())
     texts += [record.id for record in distinct if record.belief is None]
@@ -197,10 +199,13 @@ def _store_in_batches(
         all_new = _check(db, structure, batches, spool, repeats, problems)
 
         def readied() -> Iterator[Batch]:
-            for number, (records, new) in enumerate(zip(spool, all_new, strict=True), writes + 1):
+            numbers = count(writes + 1)
+            for records, new in zip(spool, all_new, strict=True):
                 if len(texts) <= READ_BY_ID:
                     texts.extend(record.id for record in records if record.belief is None)
-                yield Batch(network, records, number if new else None)
+                size = REPLACED_AT_ONCE if replace and not new else BATCH_RECORDS
+                for start, number in zip(range(0, len(records), size), numbers, strict=False):
+                    yield Batch(network, records[start : start + size], number if new else None)
 
         counts = repeats.counts
         try:

@@ -2,6 +2,7 @@ import pytest
 
 from beliefgraph.errors import ConflictError, InputError, NotFoundError
 from beliefgraph.ingest import intake
+from beliefgraph.ingest.records import removal
 
 
 @pytest.fixture(params=[10_000, 3], ids=["one batch", "several"])
@@ -133,3 +134,25 @@ def test_what_is_not_there_is_named(harbour):
     with pytest.raises(NotFoundError, match='"absent"'):
         harbour.retract(["e0", "absent"])
     assert harbour.assess("harbour")["strike"].belief == pytest.approx(0.1)
+
+
+def test_a_full_batch_with_nothing_in_common_fits_one_transaction(harbour):
+    def records(belief):
+        for n in range(intake.BATCH_RECORDS):
+            names = {field: f"{field} {n}" for field in ("id", "who", "where", "source", "origin")}
+            yield names | {"hypothesis": "strike", "belief": belief}
+
+    assert harbour.ingest(records(0.1), "harbour").added == intake.BATCH_RECORDS
+    assert harbour.ingest(records(0.2), "harbour", replace=True).replaced == intake.BATCH_RECORDS
+    assert harbour.retract([record["id"] for record in records(0)][::2]).changed == 5000
+    assert harbour.check().ok
+    assert harbour.delete_network("harbour", with_evidence=True).evidence == intake.BATCH_RECORDS
+
+
+def test_a_deletion_that_is_cut_off_completes_when_run_again(harbour, monkeypatch):
+    harbour.ingest(rows(5), "harbour")
+    monkeypatch.setattr(removal, "REMOVED_AT_ONCE", 2)
+    with pytest.raises(ZeroDivisionError):
+        removal.delete_network(harbour.db.acting(progress=lambda *_: 1 / 0), "harbour", True)
+    assert harbour.list_networks() == []
+    assert harbour.delete_network("harbour").evidence == 3

@@ -95,10 +95,11 @@ def join_groups(tx: Transaction, label: Label, groups: Sequence[dict[str, Any]])
 
 def _with_copies(label: Label) -> str:
     return f"""UNWIND $ids AS id MATCH (given:{label} {{id: id}})
-        WITH collect(given) AS nodes, collect(DISTINCT given.copy_group) AS groups
-        CALL (nodes, groups) {{
-            UNWIND nodes AS n RETURN n
-            UNION UNWIND groups AS name MATCH (n:{label} {{copy_group: name}}) RETURN n }}"""
+        WITH DISTINCT given.copy_group AS name,
+            CASE WHEN given.copy_group IS NULL THEN given END AS alone
+        CALL (name, alone) {{
+            WITH alone AS n WHERE n IS NOT NULL RETURN n
+            UNION ALL MATCH (n:{label} {{copy_group: name}}) RETURN n }}"""
 
 
 def dissolve_groups(tx: Transaction, label: Label, ids: Sequence[str]) -> list[str]:

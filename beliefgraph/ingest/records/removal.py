@@ -16,7 +16,7 @@ from beliefgraph.reasoning.belief.structure import current_structure, no_such_ne
 from beliefgraph.schema.database import Database
 from beliefgraph.schema.transaction import Transaction
 
-REMOVED_AT_ONCE = 10_000
+REMOVED_AT_ONCE = 5000
 
 
 class Retraction(BaseModel):
@@ -89,10 +89,13 @@ def delete_network(db: Database, name: str, with_evidence: bool = False) -> Netw
     """Delete a network for good, with the evidence and reports that no other network holds.
 
     A network that holds any is refused unless `with_evidence` is given, or it is fiction.
+    A deletion that is cut off completes when it is run again.
     """
 
     def hide(tx: Transaction) -> None:
         if (holdings := store.holdings(tx, name)) is None:
+            if store.is_hidden(tx, name):
+                return
             raise no_such_network(tx, name)
         if holdings["holds"] and not (with_evidence or holdings["fiction"]):
             raise ConflictError(

@@ -175,7 +175,8 @@ def holdings(tx: Transaction, network: str) -> dict[str, Any] | None:
 def hide_network(tx: Transaction, network: str) -> None:
     """Take a network out of sight at once, however much it holds. Its name is free again."""
     tx.run(
-        f"""{_NETWORK} SET n:DeletedNetwork, n.name = 'deleted/' + n.stamp REMOVE n:Network
+        f"""{_NETWORK} SET n:DeletedNetwork, n.was = n.name, n.name = 'deleted/' + n.stamp
+        REMOVE n:Network
         WITH n
         CALL (n) {{ MATCH (h:Hypothesis {{network: $network}}) SET h:RetiredHypothesis
             REMOVE h:Hypothesis }}
@@ -188,6 +189,10 @@ def hide_network(tx: Transaction, network: str) -> None:
             DELETE v }}""",
         network=network,
     )
+
+
+def is_hidden(tx: Transaction, network: str) -> bool:
+    return bool(tx.value("MATCH (n:DeletedNetwork {was: $network}) RETURN true", network=network))
 
 
 def hidden_networks(tx: Transaction) -> list[tuple[str, bool]]:
