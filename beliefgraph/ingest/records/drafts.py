@@ -49,7 +49,8 @@ ENTITIES = """CALL () {
     OPTIONAL MATCH (exact:EntityAlias {key: '=' + given[1]})
     OPTIONAL MATCH (alias:EntityAlias {key: given[0]})
     MERGE (x:Entity {key: coalesce(exact.entity, alias.entity, given[0])})
-    ON CREATE SET x.name = given[1] RETURN collect(x) AS entities }"""
+    ON CREATE SET x.name = given[1]
+    RETURN collect(x) AS entities, collect([nullIf(given[1], x.name)]) AS spellings }"""
 
 
 def link_answers(mentions: str, properties: str = "") -> str:
@@ -57,7 +58,7 @@ def link_answers(mentions: str, properties: str = "") -> str:
     return "\n".join(
         f"""FOREACH (m IN {mentions}[{number}] | FOREACH (x IN [entities[m[0]]] |
             CREATE (e)-[:{question.upper()} {{{properties}
-                name: nullIf($entities[m[0]][1], x.name), start: m[1], end: m[2]}}]->(x)))"""
+                name: spellings[m[0]][0], start: m[1], end: m[2]}}]->(x)))"""
         for number, question in enumerate(QUESTIONS)
     )
 

@@ -88,24 +88,25 @@ class Addition:
             voice(structure.name, *pair) for pair in zip(hypotheses, origins, strict=True)
         ]
         self._touched = sorted(structure.numbers[id] for id in set(hypotheses))
-        self._changed = structure.with_decaying(self._touched)
-        self._needed = structure.network.needed(self._changed)
+        self._changed = sorted(structure.with_decaying(self._touched))
+        self._inputs = _Inputs(structure, self._changed)
         named = sorted(set(origins).difference(evidence))
         self.lookups = (
             store.speakers(structure.name, list(dict.fromkeys(self._voices)), named),
-            states_lookup(structure, self._needed),
+            states_lookup(structure, self._changed),
+            self._inputs.lookup,
         )
 
     def due(self, tx: Transaction) -> list[int]:
         """Return the hypotheses with evidence that has come due since they were counted."""
-        states = read_states(tx, self.structure, self._needed)
+        states = read_states(tx, self.structure, self._changed)
         return [node for node in self._changed if states[node].own.is_due(to_micros(tx.now))]
 
     def apply(self, tx: Transaction, new: Bearings) -> list[int | None]:
         """Update the beliefs, and return the `voice` to store on each new bearing."""
         structure, now = self.structure, to_micros(tx.now)
         recount(tx, structure, self.due(tx))
-        states = read_states(tx, structure, self._needed)
+        states = read_states(tx, structure, self._changed)
         old = Bearings(*tx.get(self.lookups[0])[0])
         both = tally(structure, old + new, now)
         before = tally(structure, old, now).own(self._touched) if old else {}
@@ -118,8 +119,8 @@ class Addition:
             for row in range(len(old))
             if old.mark[row] and not speaks[row]
         ]
+        self._inputs.settle(tx, owns)
         store.mark(tx, structure.name, silenced)
-        _settle(tx, structure, states, owns)
         return [
             voice if speaking and origin != id else None
             for voice, speaking, origin, id in zip(
@@ -172,7 +173,7 @@ def recount(
     changed = structure.with_decaying(counted.union(relinked))
     if not changed:
         return
-    states = read_states(tx, structure, structure.network.needed(changed))
+    states = read_states(tx, structure, changed)
     counted.update(node for node in changed if states[node].own.is_due(now))
     owns = _aged(structure, states, changed, now)
     for group in in_groups(sorted(counted), lambda node: states[node].own.evidence_count):
@@ -180,7 +181,7 @@ def recount(
         whole = tally(structure, bearings, now)
         owns |= whole.own(group)
         store.mark(tx, structure.name, _marks(structure.name, bearings, whole))
-    _settle(tx, structure, states, owns)
+    _Inputs(structure, changed).settle(tx, owns)
 
 
 def recount_all(tx: Transaction, hypotheses: Iterable[tuple[str, str]]) -> None:
@@ -221,33 +222,45 @@ def _aged(
     return {node: states[node].own.aged(now, structure.half_lives[node]) for node in nodes}
 
 
-def _settle(
-    tx: Transaction, structure: Structure, states: Mapping[int, State], owns: dict[int, Own]
-) -> None:
-    every = {node: state.own for node, state in states.items()} | owns
-    fused = update(
-        structure.network,
-        list(owns),
-        {node: (own.own_for, own.own_against) for node, own in every.items()},
-        {node: state.fused[:2] for node, state in states.items()},
-    )
-    rows = []
-    for node, numbers in zip(
-        fused, properties([every[node] for node in fused], list(fused.values())), strict=True
-    ):
-        times = numbers.pop("counted_at"), numbers.pop("due_at")
-        rows.append([structure.ids[node], numbers, *times])
-    store.set_numbers(tx, structure.name, rows, to_micros(tx.now))
+class _Inputs:
+    """The stored weights that it takes to update all that some hypotheses feed."""
+
+    def __init__(self, structure: Structure, changed: Iterable[int]) -> None:
+        self._structure, self._nodes = structure, structure.network.needed(changed)
+        self.lookup = store.weights(structure.name, [structure.ids[node] for node in self._nodes])
+
+    def settle(self, tx: Transaction, owns: dict[int, Own]) -> None:
+        """Store the changed hypotheses' sums, and every belief that follows from them."""
+        structure, stored = self._structure, tx.get(self.lookup)
+        if len(stored) < len(self._nodes):
+            forget_structure(structure.name)
+            raise ChangedMeanwhileError
+        weights = dict(zip(self._nodes, stored, strict=True))
+        own = {node: (row[0], row[1]) for node, row in weights.items()}
+        own |= {node: (each.own_for, each.own_against) for node, each in owns.items()}
+        before = {node: (row[2], row[3]) for node, row in weights.items()}
+        fused = update(structure.network, list(owns), own, before)
+        rows: list[list[Any]] = []
+        for node, numbers in zip(fused, _beliefs(list(fused.values())), strict=True):
+            rows.append([structure.ids[node], numbers])
+            if node in owns:
+                numbers |= owns[node]._asdict()
+                rows[-1] += [True, numbers.pop("due_at")]
+                del numbers["counted_at"]
+        store.set_numbers(tx, structure.name, rows, to_micros(tx.now))
 
 
 def properties(owns: Sequence[Own], fused: Sequence[Fused]) -> list[dict[str, Any]]:
     """Return the numbers that hypotheses with these sums and fused weights carry."""
+    return [own._asdict() | beliefs for own, beliefs in zip(owns, _beliefs(fused), strict=True)]
+
+
+def _beliefs(fused: Sequence[Fused]) -> list[dict[str, Any]]:
     sides = [weights[0] for weights in fused], [weights[1] for weights in fused]
     return [
-        own._asdict()
-        | {"weight_for": pro, "weight_against": con, "error": error, "verdict": verdict}
+        {"weight_for": pro, "weight_against": con, "error": error, "verdict": verdict}
         | {"belief": belief, "disbelief": disbelief, "unknown": unknown}
-        for own, (pro, con, error), verdict, belief, disbelief, unknown in zip(
-            owns, fused, verdicts(*sides), *(each.tolist() for each in masses(*sides)), strict=True
+        for (pro, con, error), verdict, belief, disbelief, unknown in zip(
+            fused, verdicts(*sides), *(each.tolist() for each in masses(*sides)), strict=True
         )
     ]

@@ -122,19 +122,29 @@ def states(network: str, ids: Sequence[str]) -> Lookup:
             [coalesce(h.own_for, 0.0), coalesce(h.own_against, 0.0), coalesce(h.origins, 0),
              h.sole_origin, coalesce(h.rated, false), coalesce(h.evidence_count, 0),
              coalesce({cypher_micros("h.counted_at")}, 0), {cypher_micros("h.due_at")}],
-            [coalesce(h.weight_for, 0.0), coalesce(h.weight_against, 0.0), coalesce(h.error,
-                0.0)]]""",
+            [coalesce(h.weight_for, 0.0), coalesce(h.weight_against, 0.0),
+             coalesce(h.error, 0.0)]]""",
+        network=network,
+        ids=ids,
+    )
+
+
+def weights(network: str, ids: Sequence[str]) -> Lookup:
+    """For each hypothesis in order: its own weights, then its fused ones."""
+    return lookup(
+        f"""{_HYPOTHESES} RETURN [coalesce(h.own_for, 0.0), coalesce(h.own_against, 0.0),
+            coalesce(h.weight_for, 0.0), coalesce(h.weight_against, 0.0)]""",
         network=network,
         ids=ids,
     )
 
 
 def set_numbers(tx: Transaction, network: str, rows: list[list[Any]], now: int) -> None:
-    """Each row holds an id, properties, and the times `counted_at` and `due_at`."""
+    """Each row holds an id, properties and, if its evidence was counted now, true and `due_at`."""
     tx.queue(
-        f"""UNWIND $rows AS row {hypothesis("h", "row[0]")}
-        SET h += row[1], h.counted_at = {cypher_time("row[2]")}, h.due_at = {cypher_time("row[3]")},
-            h.assessed_at = {cypher_time("$now")}""",
+        f"""WITH {cypher_time("$now")} AS now UNWIND $rows AS row {hypothesis("h", "row[0]")}
+        SET h += row[1], h.assessed_at = now
+        FOREACH (_ IN row[2] | SET h.counted_at = now, h.due_at = {cypher_time("row[3]")})""",
         network=network,
         rows=rows,
         now=now,

@@ -1,19 +1,12 @@
 """A pattern in words, in DOT and in SVG."""
 
-import re
 from collections import Counter
-from html import escape
-from itertools import combinations
 
-import numpy as np
-
+from beliefgraph.formats import pictures
 from beliefgraph.reasoning.patterns.search.discovery import Drawing
 
 EDGES_TOLD = 8
-LETTER, LINE, GAP = 7.5, 28.0, 60.0
-"""In pixels: a character's width, a vertex's height, and the least room for an edge."""
 LONGEST_SHOWN = 40
-_NOT_XML = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def listing(parts: list[str]) -> str:
@@ -51,84 +44,23 @@ def describe_shape(drawing: Drawing) -> str:
     return listing(parts) or f"a vertex is labelled {_quoted(names[0])}"
 
 
-def to_dot(drawing: Drawing) -> str:
-    """Return the drawing in Graphviz's language."""
-
-    def text(label: str) -> str:
-        plain = _NOT_XML.sub(" ", label).replace("\\", "\\\\").replace('"', '\\"')
-        return '"' + plain.replace("&", "&amp;") + '"'
-
-    lines = [f"v{n} [label={text(label)}];" for n, label in enumerate(drawing.vertices)]
-    lines += [
-        f"v{a} -> v{b} [label={text(label)}{'' if directed else ', dir=none'}];"
-        for a, b, label, directed in drawing.edges
+def _picture(drawing: Drawing) -> pictures.Picture:
+    boxes = [pictures.Box(f"v{n}", [_shown(label)]) for n, label in enumerate(drawing.vertices)]
+    arrows = [
+        pictures.Arrow(a, b, _shown(label), directed) for a, b, label, directed in drawing.edges
     ]
-    return "digraph pattern {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
+    return pictures.Picture("pattern", boxes or [pictures.Box("v0", ["No pattern"])], arrows)
 
 
 def _shown(label: str) -> str:
-    plain = _NOT_XML.sub(" ", label)
-    return plain if len(plain) <= LONGEST_SHOWN else plain[: LONGEST_SHOWN - 1] + "\u2026"
+    return label if len(label) <= LONGEST_SHOWN else label[: LONGEST_SHOWN - 1] + "\u2026"
+
+
+def to_dot(drawing: Drawing) -> str:
+    """Return the drawing in Graphviz's language."""
+    return pictures.to_dot(_picture(drawing), "spring")
 
 
 def to_svg(drawing: Drawing) -> str:
-    """Return the drawing as a picture, laid out by Kamada and Kawai's method."""
-    import networkx
-
-    labels = [_shown(label) for label in drawing.vertices] or ["No pattern"]
-    halves = np.array([[LETTER * len(label) / 2 + 12, LINE / 2] for label in labels])
-    plain = networkx.empty_graph(len(labels))
-    plain.add_edges_from(edge[:2] for edge in drawing.edges)
-    steps = dict(networkx.shortest_path_length(plain))
-    apart = {a: {b: steps[a].get(b, 3) for b in plain} for a in plain}
-    places = np.array(list(networkx.kamada_kawai_layout(plain, apart).values()))
-    room = GAP + LETTER * max((len(_shown(edge[2])) for edge in drawing.edges), default=0)
-    scales = [
-        (halves[a, 0] + halves[b, 0] + room) / max(np.linalg.norm(places[a] - places[b]), 0.05)
-        for a, b in combinations(plain, 2)
-    ]
-    places *= max(scales, default=1) * np.array([1, 0.7])
-    places += GAP - (places - halves).min(axis=0)
-    width, height = (places + halves).max(axis=0) + GAP
-    parts, drawn = [], Counter[tuple[int, int]]()
-
-    def words(x: float, y: float, label: str, style: str = "") -> str:
-        return f'<text x="{x:.0f}" y="{y + 4:.0f}"{style}>{escape(label)}</text>'
-
-    for a, b, label, directed in drawing.edges:
-        nth = drawn[min(a, b), max(a, b)]
-        drawn[min(a, b), max(a, b)] += 1
-        if a == b:
-            start, end = places[a] + [-8, -LINE / 2], places[a] + [8, -LINE / 2]
-            bend = places[a] - [0, 60 + 30 * nth]
-        else:
-            along = (places[max(a, b)] - places[min(a, b)]) / (
-                np.linalg.norm(places[a] - places[b]) + 1e-9
-            )
-            aside = (-1) ** nth * 44 * ((nth + 1) // 2)
-            bend = (places[a] + places[b]) / 2 + aside * np.array([-along[1], along[0]])
-            start, end = (
-                places[v]
-                + (bend - places[v]) / np.abs((bend - places[v]) / halves[v]).max().clip(1)
-                for v in (a, b)
-            )
-        path = "M{:.0f} {:.0f}Q{:.0f} {:.0f} {:.0f} {:.0f}".format(*start, *bend, *end)
-        arrow = ' marker-end="url(#arrow)"' * directed
-        parts.append(f'<path d="{path}" fill="none" stroke="#667"{arrow}/>')
-        halo = ' fill="#445" stroke="#fff" stroke-width="4" paint-order="stroke"'
-        x, y = (start + end) / 4 + bend / 2
-        parts.append(words(x, y, _shown(label), halo))
-    for (x, y), (half, _), label in zip(places, halves, labels, strict=True):
-        box = (
-            f'x="{x - half:.0f}" y="{y - LINE / 2:.0f}" width="{2 * half:.0f}" height="{LINE:.0f}"'
-        )
-        parts += [f'<rect {box} rx="8" fill="#e8eefc" stroke="#35508f"/>', words(x, y, label)]
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{height:.0f}"'
-        f' viewBox="0 0 {width:.0f} {height:.0f}" font-family="sans-serif" font-size="13"'
-        ' text-anchor="middle">\n<marker id="arrow" viewBox="0 0 10 10" refX="10" refY="5"'
-        ' markerWidth="9" markerHeight="9" orient="auto"><path d="M0 0L10 5L0 10z" fill="#667"/>'
-        '</marker>\n<rect width="100%" height="100%" fill="#fff"/>\n'
-        + "\n".join(parts)
-        + "\n</svg>\n"
-    )
+    """Return the drawing as a picture."""
+    return pictures.to_svg(_picture(drawing), "spring")

@@ -33,7 +33,7 @@ OWN_ROWS = 1_000_000
 
 
 def relax(
-    db: Database, query: str, parameters: Mapping[str, Any] | None = None, **options: Any
+    db: Database, /, query: str, parameters: Mapping[str, Any] | None = None, **options: Any
 ) -> Relaxation:
     """Say why a read query finds nothing, and offer the nearest queries that succeed.
 
