@@ -35,12 +35,12 @@ _TOKEN = re.compile(
 _QUOTED, _TEXT = "\0", "'"
 _CALL = re.compile(r"(?<![.:$] )(?<!\S)call ((?:\0?\w+ \. )*\0?\w[^ ]*)")
 _FUNCTION = re.compile(r"(?<!\. )(?<!\S)((?:\0?\w+ \. )+\0?\w+) \(")
-_USE = re.compile(r"(?<![.:$] )(?<!\S)use (?!(?:as|in|is|and|or|return|where)\b)[\w\0(]")
 _AFTER_A_VARIABLE = frozenset(
     {"as", "in", "is", "and", "or", "return", "where", "with", "order"}
     | {"limit", "skip", "match", "optional", "unwind", "union", "then", "else", "end", "when"}
     | {"asc", "desc", "xor", "contains", "starts", "ends"}
 )
+_USE = re.compile(rf"(?<![.:$] )(?<!\S)use (?!(?:{'|'.join(sorted(_AFTER_A_VARIABLE))}) )[\w\0(]")
 
 
 def refuse_unless_reading(
