@@ -24,13 +24,13 @@ from itertools import count
 
 from scratch_store import COMMAND, api_server, scratch_graph
 
-HYPOTHESES, BATCH, BULK, ROUNDS, REQUESTS = 100, 10_000, 50_000, 3, 400
+HYPOTHESES, BATCH, BULK, ROUNDS, REQUESTS = 100, 10_000, 100_000, 3, 400
 BARE = """UNWIND $rows AS row
     MATCH (h:Hypothesis {network: 'speed', id: row.hypothesis})
     MERGE (s:Source {id: row.source})
     MERGE (who:Entity {key: row.who}) ON CREATE SET who.name = row.who
     MERGE (place:Entity {key: row.where}) ON CREATE SET place.name = row.where
-    CREATE (e:Evidence {id: row.id, digest: row.id, origin: row.id, time: datetime(row.time),
+    CREATE (e:Evidence {id: row.id, digest: row.digest, origin: row.id, time: datetime(row.time),
                         ingested_at: datetime(), ingested_by: 'benchmark'}),
         (e)-[:BEARS_ON {belief: row.belief, disbelief: row.disbelief}]->(h),
         (e)-[:FROM]->(s), (e)-[:WHO]->(who), (e)-[:WHERE]->(place)"""
@@ -63,6 +63,10 @@ def csv_file(graph, number):
     return file
 
 
+def ready_rows(number):
+    return [record | {"digest": f"{chance.getrandbits(128):032x}"} for record in records(number)]
+
+
 def timed(function, *arguments):
     start = time.perf_counter()
     function(*arguments)
@@ -79,7 +83,7 @@ def bulk(graph):
     with graph.db.session() as session:
         rounds = [
             (
-                timed(bare_write, session, list(records(BULK))),
+                timed(bare_write, session, ready_rows(BULK)),
                 timed(graph.ingest, csv_file(graph, BULK), "speed"),
             )
             for _ in range(ROUNDS + 1)
@@ -100,7 +104,7 @@ def single(graph):
             client = http.client.HTTPConnection(url.removeprefix("http://"))
             # The first four fifths warm up the server's compiler.
             pairs = [
-                (timed(bare_write, session, list(records(1))), timed(post, next(records(1))))
+                (timed(bare_write, session, ready_rows(1)), timed(post, next(records(1))))
                 for _ in range(5 * REQUESTS)
             ][-REQUESTS:]
             bare, ours = (statistics.median(times) * 1000 for times in zip(*pairs, strict=True))

@@ -91,6 +91,8 @@ def speakers(network: str, voices: Sequence[int], origins: Sequence[str]) -> Loo
     """The bearings marked with these voices, and those of evidence that is its own origin."""
     return lookup(
         f"""CALL () {{
+            MATCH ()-[any:BEARS_ON]->() USING INDEX any:BEARS_ON(voice)
+            WHERE any.voice IS NOT NULL WITH any LIMIT 1
             UNWIND $voices AS voice MATCH (e)-[b:BEARS_ON]->(h) USING INDEX b:BEARS_ON(voice)
             WHERE b.voice = voice RETURN e, b, h
             UNION ALL
