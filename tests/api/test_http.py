@@ -152,6 +152,13 @@ def test_a_file_is_uploaded_and_its_faults_are_named_without_a_path(harbour, htt
     )
 
 
+def test_what_an_upload_passes_over_is_named_without_a_path(harbour, http):
+    note = {"type": "note", "id": "note--1", "content": "The cranes have stopped."}
+    bundle = {"type": "bundle", "objects": [note, note | {"id": "note--2", "revoked": True}]}
+    reply = http.writer.post("/networks/harbour/files?filename=b.json", json=bundle)
+    assert reply.json()["skipped"][0].startswith("b.json")
+
+
 def test_a_job_reads_in_the_background(harbour, http):
     reply = http.writer.post(
         f"{RECORDS}?wait=false", json={"text": "Dock workers at Port Averly are on strike."}

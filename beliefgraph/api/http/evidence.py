@@ -94,7 +94,9 @@ async def add_records(take: Intake, body: BodyText) -> Accepted:
 @router.post("/networks/{name}/files", openapi_extra=FILE_BODY)
 def add_file(take: Intake, file: Upload) -> Accepted:
     """Store the records or reports in a file of any format that `ingest` reads."""
-    return take(file)
+    done = take(file)
+    done.skipped = [reason.replace(str(file), file.name) for reason in done.skipped]
+    return done
 
 
 @router.post("/retractions")
