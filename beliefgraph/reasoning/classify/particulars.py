@@ -91,6 +91,8 @@ class Agreement:
     """Whether the hypothesis is of one named event or state, rather than a general claim."""
     certain: bool = False
     """Whether the conflict is beyond doubt. Two names may mean one thing, or its part."""
+    omitted: str | None = None
+    """A party to the hypothesis that the claim leaves out, though it names another."""
 
 
 def find_particulars(claim: Claim) -> Particulars:
@@ -199,8 +201,18 @@ def _compare_names(claim: Particulars, statement: Particulars, known: frozenset[
         return Agreement(shared, conflict=_differs(*rivals[0]), rivals=rivals[:MAX_RIVALS])
     if any(not other.speaks for other in others):
         return Agreement(shared, displaced=displaced)
-    implied = tuple(dict.fromkeys(name.text for name in missing if not _is_coded(name)))
-    return Agreement(shared, implied if len(statement.names) <= MAX_IMPLIED else ())
+    # A second party is what the statement claims, as "X" is in "Y is the work of X". To take it
+    # as understood would put the claim into the sentence.
+    understood = (
+        name
+        for name in missing
+        if name.question == "where" or (displaced and name == statement.names[0])
+    )
+    implied = tuple(dict.fromkeys(name.text for name in understood if not _is_coded(name)))
+    parties = (name.text for name in missing if not displaced and name.text not in implied)
+    return Agreement(
+        shared, implied if len(statement.names) <= MAX_IMPLIED else (), omitted=next(parties, None)
+    )
 
 
 def _mentions(text: Particulars, name: Name) -> bool:

@@ -124,6 +124,9 @@ def _bearing(case: Case, chances: Chances | None) -> Bearing:
         return replace(read, note=agreement.conflict)
     if max(support, against) < max(MIN_CHANCE, MIN_ODDS * min(support, against)):
         return read
+    partial = agreement.particular and agreement.omitted and not case.pair.framing.predicate
+    if partial and support > against:
+        return replace(read, note=f"It says nothing of {agreement.omitted}.")
     strength = min(max(support, against), MAX_STRENGTH)
     return _sided(read, case, strength if support > against else -strength)
 

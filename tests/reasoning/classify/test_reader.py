@@ -249,3 +249,17 @@ def test_a_further_distance_joins_the_others():
 def test_an_unknown_named_hypothesis_is_refused():
     with pytest.raises(NotFoundError, match='Did you mean "strike"'):
         read(FEED[:1], named=["strke"])
+
+
+@pytest.mark.parametrize(
+    ("statement", "part"),
+    [
+        ("The Low Tide campaign is attributed to Grey Heron.", "Low Tide is a campaign."),
+        ("The Low Tide campaign is attributed to Grey Heron.", "Grey Heron is a threat actor."),
+        ("Norvane Bank has bought Quillon Trust.", "Quillon Trust is a small lender."),
+    ],
+)
+def test_a_second_party_is_not_taken_as_understood(statement, part):
+    topic = Topic("claim", statement)
+    assert lean(statement, topic) > 0.8
+    assert lean(part, topic) <= 0
