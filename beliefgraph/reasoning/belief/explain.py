@@ -60,8 +60,8 @@ class OriginEffect(BaseModel):
     evidence: list[Quotation] = Field(description="Strongest first")
 
 
-class LinkEffect(BaseModel):
-    """A link that leads to the hypothesis, directly or not."""
+class WeightedLink(BaseModel):
+    """A link's two ends and its two weights."""
 
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
@@ -69,6 +69,11 @@ class LinkEffect(BaseModel):
     target: str = Field(alias="to")
     if_true: float
     if_false: float
+
+
+class LinkEffect(WeightedLink):
+    """A link that leads to the hypothesis, directly or not."""
+
     effect: float = Field(description="The belief now, less the belief without this link")
     disbelief_effect: float
     approximate: bool

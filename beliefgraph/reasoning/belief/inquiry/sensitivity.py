@@ -5,10 +5,11 @@ from datetime import datetime
 from typing import Literal, get_args
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from beliefgraph.errors import InputError
 from beliefgraph.reasoning.belief.effects import origin_effects
+from beliefgraph.reasoning.belief.explain import WeightedLink
 from beliefgraph.reasoning.belief.inquiry.testimony import Names, Testimony, read_testimony
 from beliefgraph.reasoning.belief.learning.circuit import Circuit
 from beliefgraph.reasoning.belief.standing import Mass, read_standing
@@ -26,15 +27,9 @@ DOUBT = 0.2
 _DIGITS = 12
 
 
-class LinkSensitivity(BaseModel):
+class LinkSensitivity(WeightedLink):
     """How a belief responds to one link. A slope at a weight of 0 is that of raising it."""
 
-    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
-
-    source: str = Field(alias="from")
-    target: str = Field(alias="to")
-    if_true: float
-    if_false: float
     belief_by_if_true: float = Field(description="The derivative of the belief by this weight")
     belief_by_if_false: float
     disbelief_by_if_true: float

@@ -23,14 +23,13 @@ def read(tx: Transaction, name: str) -> dict[str, Any] | None:
     return found
 
 
-def summaries(tx: Transaction, name: str | None = None) -> list[dict[str, Any]]:
+def summaries(tx: Transaction) -> list[dict[str, Any]]:
     found = tx.column(
-        """MATCH (n:Network) WHERE $name IS NULL OR n.name = $name WITH n ORDER BY n.name
+        """MATCH (n:Network) WITH n ORDER BY n.name
         RETURN n {.name, .version, .description, .fiction, .changed_at, .changed_by,
             hypotheses: COUNT { (:Hypothesis {network: n.name}) },
             links: COUNT { (:Hypothesis {network: n.name})-[:INDICATES]->() },
             reports: COUNT { (n)<-[:FILED_IN]-() }}""",
-        name=name,
     )
     return [summary | {"changed_at": native(summary["changed_at"])} for summary in found]
 
