@@ -1,6 +1,6 @@
 """Action rules on Telco churn, beside action-rules 2.1.2.
 
-    python benchmarks/cases_actions.py DATA [--peer PYTHON]
+    python -m benchmarks.cases_actions DATA [--peer PYTHON]
 
 DATA holds telco.csv. PYTHON is an interpreter that has action-rules, which needs an environment
 of its own. Times are CPU seconds from the table in memory to every rule as an object.

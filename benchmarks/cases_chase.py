@@ -1,6 +1,6 @@
 """Chase beside a random forest, on hidden cells of public tables; and Chase's reverse.
 
-    python benchmarks/cases_chase.py DATA
+    python -m benchmarks.cases_chase DATA
 
 DATA holds the UCI tables vote, soybean and credit-g as ARFF, and NAME.hidden.csv, which lists the
 cells to hide. The forest is scikit-learn's, with 100 trees for each column, on one-hot values.

@@ -1,6 +1,6 @@
 """The learners on public tables.
 
-    python benchmarks/cases_learners.py DATA [--kinds tree,network]
+    python -m benchmarks.cases_learners DATA [--kinds tree,network]
 
 DATA holds six UCI tables as ARFF, and NAME.folds with each row's fold. The class comes last.
 """

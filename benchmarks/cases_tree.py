@@ -1,7 +1,7 @@
 """Sets the default tree beside J48, c50py and scikit-learn's tree.
 
-python benchmarks/cases_tree.py accuracy FOLDER   # NAME.arff or NAME.csv, with NAME.folds if any
-python benchmarks/cases_tree.py speed [ROWS] [ROWS_FOR_C50PY]
+python -m benchmarks.cases_tree accuracy FOLDER   # NAME.arff or NAME.csv, with NAME.folds if any
+python -m benchmarks.cases_tree speed [ROWS] [ROWS_FOR_C50PY]
 
 The outcome is each file's last column. A peer that is not installed is left out.
 """
@@ -12,13 +12,13 @@ import time
 from importlib.util import find_spec
 from pathlib import Path
 
-import cases_tree_peers as peers
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
 from beliefgraph.reasoning.cases.files import read_cases
 from beliefgraph.reasoning.cases.table import Attribute, CaseTable, Column
 from beliefgraph.reasoning.cases.tree.model import Tree
+from benchmarks import cases_tree_peers as peers
 
 TEST_ROWS = 50_000
 

@@ -1,6 +1,6 @@
 """The main job on real input: 100 claims of Climate-FEVER, and their 500 sentences over HTTP.
 
-    python benchmarks/climate_run.py climate.jsonl
+    python -m benchmarks.climate_run climate.jsonl
 
 Each line of the file has a `claim`, a `text`, its `stance` and the `title` of the article that it
 comes from, which is posted as its source. No hypothesis is named. A claim's published label follows
@@ -14,7 +14,8 @@ from collections import Counter
 from pathlib import Path
 
 import httpx
-from scratch_store import api_server, scratch_graph
+
+from benchmarks.scratch_store import api_server, scratch_graph
 
 CLAIMS = 100
 VERDICTS = ("supported", "refuted", "contested", "unknown")

@@ -1,6 +1,6 @@
 """Plan each instance in a folder, by the default solvers and by the genetic algorithm alone.
 
-    python benchmarks/decide_plans.py FOLDER [--seconds 10] [--cpu]
+    python -m benchmarks.decide_plans FOLDER [--seconds 10] [--cpu]
 
 Best known values come from `optima.csv` (instance, optimum), from a CVRPLIB `.sol` beside the
 instance, or from the table below. Each `.sol` is first driven through the reader and the check,

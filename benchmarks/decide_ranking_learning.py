@@ -1,6 +1,6 @@
 """How well hidden preferences are recovered: Spearman's correlation on 2,000 unseen options.
 
-    python benchmarks/decide_ranking_learning.py
+    python -m benchmarks.decide_ranking_learning
 
 A simulated judge scores degrees by hidden weights, or by a hidden tree, and errs by a tenth of
 the scores' standard deviation. Weights are drawn evenly from all that add to 1.

@@ -1,7 +1,7 @@
 """Rank a million options by ten criteria, beside pymcdm.
 
     pip install pymcdm
-    python benchmarks/decide_ranking_speed.py
+    python -m benchmarks.decide_ranking_speed
 
 Each side starts from the values in memory and ends with the best ten. Here that includes reading
 the question, taking the sets from the data and working out the ten's shares. pymcdm's TOPSIS runs

@@ -1,6 +1,6 @@
 """Compare the optimal policy for planning again with fixed thresholds, never and always.
 
-    python benchmarks/decide_replanning.py
+    python -m benchmarks.decide_replanning
 
 Each figure is the mean cost of 100,000 simulated plans. All policies meet the same chance events.
 """

@@ -1,6 +1,6 @@
 """Forward chaining beside CLIPS, and fuzzy inference beside scikit-fuzzy, in CPU seconds.
 
-    python benchmarks/decide_rules.py PEER_PYTHON
+    python -m benchmarks.decide_rules PEER_PYTHON
 
 PEER_PYTHON is the interpreter of an environment that has clipspy and scikit-fuzzy. The script runs
 itself there for the peers' figures, and checks that both sides give the same answers.

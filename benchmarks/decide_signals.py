@@ -1,6 +1,6 @@
 """Classify sets of the UCR archive with evolved features, beside the nearest neighbour.
 
-    python benchmarks/decide_signals.py FOLDER [SEEDS]
+    python -m benchmarks.decide_signals FOLDER [SEEDS]
 
 FOLDER holds NAME_TRAIN.tsv and NAME_TEST.tsv. Each seed, four by default, learns once from the
 training half with the default effort. The nearest neighbour is by Euclidean distance.

@@ -1,7 +1,7 @@
 """Dempster's rule on general frames, beside three Python libraries, and the published examples.
 
     pip install pybelief py_dempster_shafer evtools-dst
-    python benchmarks/fusion_frames.py [published.json]
+    python -m benchmarks.fusion_frames [published.json]
 
 Each side starts from its own kind of mass function. A library counts as a peer only where its
 result agrees with the definition, worked out in extended precision. Times

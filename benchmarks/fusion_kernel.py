@@ -1,7 +1,7 @@
 """Fuse 100,000 items onto 1,000 hypotheses, beside two Python Dempster-Shafer libraries.
 
     pip install pybelief py_dempster_shafer
-    python benchmarks/fusion_kernel.py
+    python -m benchmarks.fusion_kernel
 
 Each side goes from beliefs and disbeliefs to the masses of every hypothesis, and takes its input
 in the form that suits it: arrays here, lists for the libraries. They have no notion of an origin,

@@ -1,7 +1,7 @@
 """Measure propagation and explanation, and set the sampler against exact elimination.
 
-    python benchmarks/fusion_network.py speed
-    python benchmarks/fusion_network.py accuracy
+    python -m benchmarks.fusion_network speed
+    python -m benchmarks.fusion_network accuracy
 
 All networks are generated from fixed seeds. Times are CPU seconds.
 """

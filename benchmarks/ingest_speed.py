@@ -1,9 +1,9 @@
 """Ingest judged records, beside the bare driver writing the same graph.
 
-    python benchmarks/ingest_speed.py bulk      # from a CSV file, against UNWIND
-    python benchmarks/ingest_speed.py single    # one record over HTTP,
+    python -m benchmarks.ingest_speed bulk      # from a CSV file, against UNWIND
+    python -m benchmarks.ingest_speed single    # one record over HTTP,
         with 30,000 and 300,000 stored
-    python benchmarks/ingest_speed.py million   # the command's time and peak memory
+    python -m benchmarks.ingest_speed million   # the command's time and peak memory
 
 A record bears on one of 100 linked hypotheses and has a source, a time, a who and a where. The bare
 driver is handed its rows ready made; it validates nothing and computes no belief. Both sides write
@@ -22,7 +22,7 @@ import time
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
-from scratch_store import COMMAND, api_server, scratch_graph
+from benchmarks.scratch_store import COMMAND, api_server, scratch_graph
 
 HYPOTHESES, BATCH, BULK, ROUNDS, REQUESTS = 100, 10_000, 100_000, 3, 400
 BARE = """UNWIND $rows AS row

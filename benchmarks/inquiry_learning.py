@@ -1,7 +1,7 @@
 """Measure how often an override meets a target that is known to be within reach, and fitting.
 
-    python benchmarks/inquiry_learning.py override [NETWORKS]
-    python benchmarks/inquiry_learning.py fit
+    python -m benchmarks.inquiry_learning override [NETWORKS]
+    python -m benchmarks.inquiry_learning fit
 
 All networks are generated from fixed seeds. Times are CPU seconds.
 """

@@ -1,7 +1,7 @@
 """Set the sensitivity to all links against one assessment, and time the other questions.
 
-    python benchmarks/inquiry_speed.py kernel
-    python benchmarks/inquiry_speed.py store [HYPOTHESES [ITEMS]]
+    python -m benchmarks.inquiry_speed kernel
+    python -m benchmarks.inquiry_speed store [HYPOTHESES [ITEMS]]
 
 `kernel` gives CPU seconds of the mathematics alone. `store` gives elapsed seconds of whole
 operations, on a private server of its own. All data is generated from fixed seeds.
@@ -13,12 +13,12 @@ from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
-from fusion_network import layers, plain, tree
-from scratch_store import scratch_graph
 
 from beliefgraph.reasoning.belief.inquiry.sensitivity import link_responses
 from beliefgraph.reasoning.belief.learning.circuit import Circuit
 from beliefgraph.reasoning.belief.propagate import propagate
+from benchmarks.fusion_network import layers, plain, tree
+from benchmarks.scratch_store import scratch_graph
 
 NAME = "inquiry benchmark"
 

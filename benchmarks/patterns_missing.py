@@ -1,6 +1,6 @@
 """Removes one hypothesis at a time, and counts how often it is among the first three proposals.
 
-python benchmarks/patterns_missing.py DATA_FOLDER clinc-dev|tram [VECTORS.npy]
+python -m benchmarks.patterns_missing DATA_FOLDER clinc-dev|tram [VECTORS.npy]
 
 Each label with at least ten rows is a hypothesis with five evenly spaced examples. The other rows
 are the evidence. A proposal is right if at least half its rows have the removed label. Labels in
@@ -12,13 +12,13 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from reading_data import read_lines
 
 from beliefgraph.language.claims import Claim
 from beliefgraph.language.embedding import embedder
 from beliefgraph.reasoning.classify.reader import Reader, Topic
 from beliefgraph.reasoning.patterns.proposals.clusters import find_clusters
 from beliefgraph.reasoning.patterns.proposals.wording import Vocabulary
+from benchmarks.reading_data import read_lines
 
 EXAMPLES, LEAST_ROWS = 5, 10
 

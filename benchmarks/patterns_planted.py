@@ -1,6 +1,6 @@
 """Plants a who + what + where among 10,000 reports of independent answers, and ranks it.
 
-python benchmarks/patterns_planted.py [TRIALS]
+python -m benchmarks.patterns_planted [TRIALS]
 """
 
 import sys

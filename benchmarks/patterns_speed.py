@@ -1,7 +1,7 @@
 """Times substructure discovery beside C SUBDUE, and as a graph grows tenfold.
 
-python benchmarks/patterns_speed.py compare SUBDUE_PROGRAM FILE.g...
-python benchmarks/patterns_speed.py scale [EDGES...]
+python -m benchmarks.patterns_speed compare SUBDUE_PROGRAM FILE.g...
+python -m benchmarks.patterns_speed scale [EDGES...]
 """
 
 import re

@@ -1,6 +1,6 @@
 """Score the incident template on MUC-3/4's keys, in the halves that it was and was not tuned on.
 
-Usage: python benchmarks/questions_incidents.py DATA_FOLDER
+Usage: python -m benchmarks.questions_incidents DATA_FOLDER
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Score the six questions on Giveme5W1H's gold standard, beside that tool's stored answers.
 
-Usage: python benchmarks/questions_news.py DATA_FOLDER
+Usage: python -m benchmarks.questions_news DATA_FOLDER
 """
 
 import argparse

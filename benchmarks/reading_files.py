@@ -1,6 +1,6 @@
 """CPU time and peak memory of reading and validating judged records, with no database.
 
-python benchmarks/reading_files.py [ROWS]
+python -m benchmarks.reading_files [ROWS]
 """
 
 import csv

@@ -1,6 +1,6 @@
 """Answer queries about a hidden column from another site's rules, on public tables.
 
-    python benchmarks/relax_sites.py DATA [--seed 1]
+    python -m benchmarks.relax_sites DATA [--seed 1]
 
 DATA holds the UCI tables vote, car, soybean, credit-g and hypothyroid as ARFF. Each is split at
 random between two servers, each with a Neo4j of its own. One keeps the class column. The other

@@ -1,6 +1,6 @@
 """Explain and relax failing queries of 10 conditions on a million nodes, beside a lattice search.
 
-    python benchmarks/relax_speed.py FOLDER [--queries 3] [--seed 1]
+    python -m benchmarks.relax_speed FOLDER [--queries 3] [--seed 1]
 
 FOLDER becomes the home of a private server, which is filled with fiction on the first run. The
 baseline sends one `LIMIT 1` query for each probe, and never probes a set whose outcome follows from

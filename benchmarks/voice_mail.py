@@ -1,6 +1,6 @@
 """Word error rate and CPU time of speech models on synthesised telephone calls (fiction).
 
-python benchmarks/voice_mail.py [MODEL...]
+python -m benchmarks.voice_mail [MODEL...]
 """
 
 import re

@@ -1,6 +1,6 @@
 """Time the workbench's pages in Chromium, on a large store and on one a tenth of its size.
 
-    python benchmarks/workbench_speed.py [small] [large] [--keep FOLDER]
+    python -m benchmarks.workbench_speed [small] [large] [--keep FOLDER]
 
 The large store has 500 hypotheses, 300,000 judged records and 50,000 concepts, from a fixed seed.
 With `--keep`, each store is built once, in that folder. A page counts as usable once its socket is
@@ -22,9 +22,9 @@ from statistics import median
 
 import psutil
 from playwright.sync_api import sync_playwright
-from scratch_store import COMMAND
 
 from beliefgraph import BeliefGraph
+from benchmarks.scratch_store import COMMAND
 
 SIZES = {"small": (50, 30_000, 5_000), "large": (500, 300_000, 50_000)}
 REPEATS = 3

@@ -67,6 +67,7 @@ def main():
     arguments.add_argument("--keep", type=Path, help="where the inputs that fail are written")
     options = arguments.parse_args()
     options.keep = options.keep or Path(tempfile.mkdtemp(prefix="fuzz-"))
+    options.keep.mkdir(parents=True, exist_ok=True)
     signal.signal(signal.SIGVTALRM, interrupt)
     warnings.simplefilter("error", RuntimeWarning)
     faults = 0

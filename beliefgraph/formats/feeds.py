@@ -20,8 +20,11 @@ def read_feed(path: Path, name: str, skip: Skip) -> Iterator[Document]:
     plain = data.replace(b"\0", b"")
     if b"<!ENTITY" in plain:
         raise InputError(f"{name}: declares XML entities, which a feed has no need of.")
-    # Given a name or bytes rather than a stream, feedparser would open what they name.
-    parsed = feedparser.parse(BytesIO(data), resolve_relative_uris=False, sanitize_html=False)
+    try:
+        # Given a name or bytes rather than a stream, feedparser would open what they name.
+        parsed = feedparser.parse(BytesIO(data), resolve_relative_uris=False, sanitize_html=False)
+    except (OverflowError, ValueError) as error:
+        raise InputError(f"{name}: is a damaged feed: {error}.") from error
     if not parsed.get("version"):
         raise InputError(f"{name}: is not an RSS or Atom feed.")
     if parsed.bozo and not any(end in plain[-2000:] for end in (b"/rss>", b"feed>", b":RDF>")):

@@ -30,6 +30,8 @@ def test_each_item_is_a_report(tmp_path, name, feed):
     ("feed", "cause"),
     [
         (RSS[:300], "cut off"),
+        (RSS.replace("Ships wait", "&#99999999999;"), "is a damaged feed"),
+        (RSS.replace("Ships wait", "&#xD800;"), "is a damaged feed"),
         ("<orders><order/></orders>", "is not an RSS or Atom feed"),
         ("https://gazette.invalid/feed", "is not an RSS or Atom feed"),
         ('<!DOCTYPE feed [<!ENTITY a "b">]>' + ATOM, "declares XML entities"),

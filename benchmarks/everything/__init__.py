@@ -1,0 +1,1 @@
+"""Times every operation through Python, the command line and HTTP, at three sizes."""
