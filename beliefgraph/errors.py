@@ -1,7 +1,6 @@
 """The errors that a user can act on. Each way in shows their message and no traceback."""
 
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -52,9 +51,11 @@ def invalid(error: "ValidationError", name: str) -> InputError:
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """Return a sentence that offers the nearest known word, or nothing if none is near."""
-    by_lower = {name.lower(): name for name in known}
-    nearest = get_close_matches(word.lower(), by_lower, n=1)
-    return f' Did you mean "{by_lower[nearest[0]]}"?' if nearest else ""
+    from rapidfuzz.fuzz import ratio
+    from rapidfuzz.process import extractOne
+
+    nearest = extractOne(word, list(known), scorer=ratio, processor=str.lower, score_cutoff=60)
+    return f' Did you mean "{nearest[0]}"?' if nearest else ""
 
 
 def pointing(text: str, start: int, end: int, cause: str) -> InputError:

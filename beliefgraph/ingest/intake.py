@@ -2,14 +2,13 @@
 
 import gc
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime
 from functools import partial
 from itertools import chain, count, islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, Field
 
@@ -30,6 +29,7 @@ from beliefgraph.ingest.records.naming import match_hypotheses, unknown_hypothes
 from beliefgraph.ingest.records.spool import Spool
 from beliefgraph.reasoning.belief.structure import Structure, current_structure, last_structure
 from beliefgraph.schema.database import Database
+from beliefgraph.schema.pipeline import overlapped
 from beliefgraph.schema.transaction import Transaction
 
 BATCH_RECORDS = 10_000
@@ -43,8 +43,6 @@ COLLECT_AFTER = 200_000
 READ_BY_ID = 2000
 """Up to this many texts are read on their own, so that they need not wait behind a backlog."""
 
-T = TypeVar("T")
-R = TypeVar("R")
 WARN_FROM = 5
 """Unrouted sentences in one load, from which it is worth checking whether their share has risen."""
 
@@ -213,7 +211,7 @@ def _store_in_batches(
 
         counts = repeats.counts
         try:
-            for done in _overlapped(
+            for done in overlapped(
                 lambda batch: db.write(partial(store_batch, batch=batch, replace=replace)),
                 readied(),
             ):
@@ -250,7 +248,7 @@ def _check(
         return not known, [] if repeats.replace else conflicts(tx, batch, known)
 
     all_new, invalid_only = [], True
-    for new, clashes in _overlapped(
+    for new, clashes in overlapped(
         lambda batch: db.read(partial(against_store, batch=batch)), spooled()
     ):
         all_new.append(new)
@@ -279,15 +277,3 @@ def _collecting_rarely() -> Iterator[None]:
     finally:
         if usual[0] != COLLECT_AFTER:
             gc.set_threshold(*usual)
-
-
-def _overlapped(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """Yield `work` of each item, making the next item while the database has this one."""
-    with ThreadPoolExecutor(1) as pool:
-        running = None
-        for item in items:
-            if running:
-                yield running.result()
-            running = pool.submit(work, item)
-        if running:
-            yield running.result()

@@ -1,13 +1,13 @@
 """Texts as unit vectors, close together where they mean much the same."""
 
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from threading import Lock
 
 import numpy as np
 
-from beliefgraph.language.runtime import Floats, Model, load_model
+from beliefgraph.language.runtime import Floats, Model, edition, load_model
 
 DEFAULT_EMBEDDING_MODEL = "sentence-transformers/all-mpnet-base-v2"
 
@@ -55,6 +55,20 @@ class Embedder:
             for at, vector in enumerate(self._model.run(encodings), start):
                 vectors[at] = vector / (np.linalg.norm(vector) or 1)
         return vectors
+
+    @cached_property
+    def edition(self) -> str:
+        """What changes whenever the vectors would."""
+        return edition(self.name, "embedding")
+
+    def lacks(self, texts: Sequence[str]) -> list[str]:
+        """Return those that `recall` would have to encode."""
+        return [text for text in texts if text not in self._remembered]
+
+    def remember(self, vectors: Mapping[str, Floats]) -> None:
+        """Take vectors that this edition made earlier, for `recall`."""
+        with self._remembering:
+            self._remembered.update((text, vector.copy()) for text, vector in vectors.items())
 
     def recall(self, texts: Sequence[str]) -> Floats:
         """Encode texts that will be asked for again, as a network's are after each edit."""

@@ -72,7 +72,7 @@ class _Traced(torch.nn.Module):
 
 
 def export(name: str, task: str, folder: Path) -> None:
-    """Write model.onnx, tokenizer.json and about.json into `folder`."""
+    """Write model.onnx with its weights, tokenizer.json and about.json into `folder`."""
     model, tokenizer, forward, about = (_embedding if task == "embedding" else _head)(name, task)
     paired = task in ("entailment", "question-answering")
     asked = {"return_token_type_ids": True} if task == "entailment" else {}
@@ -92,6 +92,7 @@ def export(name: str, task: str, folder: Path) -> None:
     # Past 2 GB the weights lie in files beside the graph, and the model stays as it is.
     if len(list(folder.iterdir())) == 1:
         _shrink(path, feeds)
+        _make_ready(path)
     tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
     (folder / "about.json").write_text(json.dumps(about), encoding="utf-8")
 
@@ -137,6 +138,19 @@ def _shrink(path: Path, feeds: list[Feed]) -> None:
     rough = np.concatenate([found[0].ravel() for found in _run(model, feeds)])
     if np.linalg.norm(rough - exact) <= MAX_ERROR * np.linalg.norm(exact):
         onnx.save(model, path)
+
+
+def _make_ready(path: Path) -> None:
+    """Fuse the graph now, and lay the weights beside it, which processes then map and share."""
+    options = onnxruntime.SessionOptions()
+    # The level above this one would suit only this machine's processor.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+    options.optimized_model_filepath = str(ready := path.with_name("ready.onnx"))
+    options.add_session_config_entry(
+        "session.optimized_model_external_initializers_file_name", "weights.bin"
+    )
+    onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    ready.replace(path)
 
 
 def _run(model: onnx.ModelProto, feeds: list[Feed]) -> list[list[NDArray[np.float32]]]:

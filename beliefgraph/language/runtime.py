@@ -29,7 +29,7 @@ Task = Literal["embedding", "entailment", "question-answering"]
 _Inputs = Sequence[tuple[list[int], list[int]]]
 
 # Part of each export's folder name: raise it when an export would come out differently.
-EXPORT_FORMAT = 2
+EXPORT_FORMAT = 3
 # On a cluster, a piece of work must be worth its round trip.
 INPUTS_SENT_TOGETHER = 8
 
@@ -130,6 +130,11 @@ def _load(name: str, task: Task, folder: Path) -> Model:
 
 
 def _export_folder(name: str, task: Task, cache: Path) -> Path:
+    return cache / "models" / edition(name, task)
+
+
+def edition(name: str, task: Task) -> str:
+    """Return the name of a model's export, which changes whenever its results would."""
     identity = [name, task, str(EXPORT_FORMAT)]
     if name and Path(name).is_dir():
         # A model that is trained again in the same folder is another model.
@@ -137,7 +142,7 @@ def _export_folder(name: str, task: Task, cache: Path) -> Path:
         identity += [f"{path} {path.stat().st_size} {path.stat().st_mtime_ns}" for path in files]
     digest = hashlib.sha256("\n".join(identity).encode()).hexdigest()[:12]
     readable = re.sub(r"[^\w.-]+", "-", Path(name).name)[:60]
-    return cache / "models" / f"{readable}-{digest}"
+    return f"{readable}-{digest}"
 
 
 def _export(name: str, task: Task, folder: Path) -> None:

@@ -129,21 +129,28 @@ def project(tx: Transaction, said: Said, fiction: Collection[str]) -> set[str]:
                 CREATE (a)-[:{kind} {{ontologies: row[2]}}]->(b)""",
                 rows=part,
             )
-    for part in in_parts(list(former - {row[0] for row in individuals})):
-        tx.run("UNWIND $iris AS iri MATCH (x:Individual {iri: iri}) DETACH DELETE x", iris=part)
+    if gone := list(former - {row[0] for row in individuals}):
+        tx.run(
+            """UNWIND $iris AS iri MATCH (x:Individual {iri: iri})
+            WITH collect(x) AS gone FOREACH (x IN gone | DETACH DELETE x)""",
+            iris=gone,
+        )
     return (present | loose) - declared - implied
 
 
 def sweep(tx: Transaction, iris: Collection[str]) -> None:
-    """Delete those of some concepts that nothing declares or points to."""
-    for part in in_parts(list(iris)):
+    """Delete those of some concepts that nothing declares or points to.
+
+    All are found before any is deleted: a lookup slows with each deletion in its transaction.
+    """
+    if iris:
         tx.run(
             """UNWIND $iris AS iri MATCH (c:Concept {iri: iri})
             WHERE c.ontologies = [] AND COUNT { (c)<-[:SUBCLASS_OF|EQUIVALENT_TO]-() } = 0
                 AND (COUNT { (c)<-[:INSTANCE_OF]-() } = 0
                     OR NOT EXISTS { (c)<-[:INSTANCE_OF]-(x) WHERE 'Individual' IN labels(x) })
             WITH collect(c) AS unused FOREACH (c IN unused | DETACH DELETE c)""",
-            iris=part,
+            iris=list(iris),
         )
 
 

@@ -21,8 +21,8 @@ from beliefgraph.ontology.workspace import Workspace, squeeze
 from beliefgraph.schema.database import Database
 
 PROBLEMS_SHOWN = 20
-WHOLE_FROM = 200
-"""For more rows than this, reading the whole ontology is quicker than asking for each term."""
+TRIPLES_A_ROW = 100
+"""Asking for one row's terms takes about as long as reading this much of the whole ontology."""
 
 _EDITS: TypeAdapter[list[Edit]] = TypeAdapter(list[Edit])
 _COLUMNS = {
@@ -107,7 +107,7 @@ class _Sheet:
         self._usual: Kind = "class"
 
     def add(self, rows: list[tuple[str, dict[str, str]]]) -> None:
-        if len(rows) > WHOLE_FROM:
+        if len(rows) * TRIPLES_A_ROW > self._space.ontology.triples:
             self._space.load_all()
         self._space.look_up(
             item for _, row in rows for cell in row.values() for item in _items(cell)

@@ -240,11 +240,16 @@ def declaring(tx: Transaction, editions: Collection[str], declaration: str) -> l
 
 def descriptions(tx: Transaction, ontology: Ontology) -> Descriptions:
     """Return all of an ontology's statements."""
-    rows = tx.rows(
-        "MATCH (t:OntologyTerm {edition: $edition}) RETURN t.node, t.triples",
+    ids = tx.value(
+        "MATCH (t:OntologyTerm {edition: $edition}) RETURN collect(elementId(t))",
         edition=ontology.edition,
     )
-    return {row[0]: row[1].split(_BETWEEN) for row in rows}
+    read = """UNWIND $ids AS id MATCH (t) WHERE elementId(t) = id AND t.edition = $edition
+        RETURN collect([t.node, t.triples])"""
+    rows = (
+        row for part in in_parts(ids) for row in tx.value(read, ids=part, edition=ontology.edition)
+    )
+    return {node: triples.split(_BETWEEN) for node, triples in rows}
 
 
 def nodes(tx: Transaction, ontology: Ontology) -> list[str]:

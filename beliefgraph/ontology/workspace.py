@@ -241,9 +241,7 @@ class Workspace:
 
     def suggestion(self, name: str) -> str:
         """Return a sentence that offers the nearest name, or nothing."""
-        # By difflib's measure, names that differ more in length are not close.
-        near = (n for n in self._all_names if len(name) / 2 <= len(n) <= 2 * len(name))
-        return did_you_mean(name, (n for n in near if n != name))
+        return did_you_mean(name, (n for n in self._all_names if n != name))
 
     @cached_property
     def _all_names(self) -> list[str]:

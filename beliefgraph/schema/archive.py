@@ -3,7 +3,7 @@
 import gzip
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,16 +18,24 @@ KIND = "beliefgraph backup"
 MAX_LINE = 2**30
 """Room for the longest report, escaped."""
 _WGS84 = (4326, 4979)
+_PLAIN = {str, int, float, bool}
 
 
-def line(entry: Any) -> bytes:
+def line(entry: Any) -> str:
     """Return one line of the file."""
-    return json.dumps(entry, separators=(",", ":"), default=_tagged).encode() + b"\n"
+    return _encode(entry) + "\n"
 
 
-def stored(properties: dict[str, Any]) -> dict[str, Any]:
-    """Tag the values that JSON would otherwise take for plain lists."""
-    return {key: _untupled(value) for key, value in properties.items()}
+def stored(properties: dict[str, Any], times: Iterable[Sequence[str]] = ()) -> dict[str, Any]:
+    """Tag the values that JSON would otherwise take for plain lists.
+
+    `times` are more properties: each a key, and a datetime as Neo4j's `toString` writes it.
+    """
+    if not _PLAIN.issuperset(map(type, properties.values())):
+        properties = {key: _untupled(value) for key, value in properties.items()}
+    for key, text in times:
+        properties[key] = {"instant": text}
+    return properties
 
 
 def _untupled(value: Any) -> Any:
@@ -53,9 +61,20 @@ def _tagged(value: Any) -> dict[str, Any]:
     return {"bytes": value.hex()}
 
 
-def restored(properties: dict[str, Any]) -> dict[str, Any]:
-    """Return the properties that `stored` was given."""
-    return {key: _untagged(value) for key, value in properties.items()}
+_encode = json.JSONEncoder(separators=(",", ":"), default=_tagged, check_circular=False).encode
+
+
+def restored(properties: dict[str, Any]) -> tuple[dict[str, Any], list[tuple[str, str]]]:
+    """Return what `stored` was given."""
+    plain, times = {}, []
+    for key, value in properties.items():
+        if type(value) in _PLAIN:
+            plain[key] = value
+        elif isinstance(value, dict) and "instant" in value:
+            times.append((key, value["instant"]))
+        else:
+            plain[key] = _untagged(value)
+    return plain, times
 
 
 def _untagged(value: Any) -> Any:

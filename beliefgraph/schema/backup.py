@@ -5,9 +5,11 @@ A backup of the private server holds every node. Elsewhere it holds only beliefg
 
 import gzip
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
 from typing import IO, Any
@@ -19,6 +21,7 @@ from beliefgraph.errors import ConflictError, InputError
 from beliefgraph.schema import archive, migrations
 from beliefgraph.schema.database import Database
 from beliefgraph.schema.model import LABELS, MARKER
+from beliefgraph.schema.pipeline import overlapped
 
 BATCH = 5000
 PATIENCE = 4
@@ -67,34 +70,47 @@ def backup(db: Database, file: str | Path, force: bool = False) -> Backup:
     return made
 
 
+def _properties(x: str) -> str:
+    """Return Cypher for the keys and values of all but datetimes, and then for those as text.
+
+    The driver takes ten times as long over a datetime as over its text.
+    """
+    is_time = f"{x}[key] IS :: ZONED DATETIME"
+    return (
+        f"[key IN keys({x}) WHERE NOT {is_time} | [key, {x}[key]]],"
+        f" [key IN keys({x}) WHERE {is_time} | [key, toString({x}[key])]]"
+    )
+
+
 def _write(db: Database, file: IO[bytes], made: Backup) -> Backup:
     scope = _scope(db)
     with (
         db.session() as session,
         db.locking(session, PATIENCE * db.settings.stall_seconds) as tx,
-        gzip.GzipFile(fileobj=file, mode="wb", compresslevel=3) as out,
+        gzip.open(file, "wt", compresslevel=3, encoding="ascii", newline="") as out,
+        tempfile.TemporaryFile("w+", encoding="ascii", dir=Path(made.file).parent) as later,
     ):
-        marker = tx.run("MATCH (s:BeliefGraphStore) SET s.writes = s.writes RETURN s {.*}").value()[
-            0
-        ]
+        [marker] = tx.run(
+            "MATCH (s:BeliefGraphStore) SET s.writes = s.writes RETURN s {.*}"
+        ).value()
         marker.pop("stubs", None)
         header = {"kind": archive.KIND, "format": made.format, "created_at": str(made.created_at)}
         out.write(archive.line(header | {"marker": archive.stored(marker)}))
-        for id, labels, properties in tx.run(
-            f"MATCH (n:{scope}) RETURN elementId(n), labels(n), properties(n)"
+        # A row costs more than its content, so a node comes with the relationships that leave it.
+        for [(id, labels, plain, times, leaving)] in tx.run(
+            f"""MATCH (n:{scope}) RETURN [elementId(n), labels(n), {_properties("n")},
+                [(n)-[r]->(end:{scope}) | [type(r), elementId(end), {_properties("r")}]]]"""
         ):
-            out.write(archive.line([id, labels, archive.stored(properties)]))
+            out.write(archive.line([id, labels, archive.stored(dict(plain), times)]))
+            for kind, end, plain, times in leaving:
+                later.write(archive.line([id, kind, end, archive.stored(dict(plain), times)]))
             made.nodes += 1
+            made.relationships += len(leaving)
             if not made.nodes % BATCH:
                 db.progress("Writing nodes", made.nodes, None)
-        for *ends, properties in tx.run(
-            f"MATCH (a:{scope})-[r]->(b:{scope}) RETURN elementId(a), type(r), elementId(b),"
-            " properties(r)"
-        ):
-            out.write(archive.line([*ends, archive.stored(properties)]))
-            made.relationships += 1
-            if not made.relationships % BATCH:
-                db.progress("Writing relationships", made.relationships, None)
+        tx.close()
+        later.seek(0)
+        shutil.copyfileobj(later, out)
         out.write(archive.line({"entries": made.nodes + made.relationships}))
     return made
 
@@ -108,21 +124,17 @@ def restore(db: Database, file: str | Path, force: bool = False) -> Backup:
     read = Backup(file=str(file), format=header["format"], created_at=header["created_at"])
     with db.session() as session:
         _empty(db, session, force)
-        ids: dict[str, str] = {}
-        for batch in _batches(entries):
-            if len(batch[0]) == 3:
-                ids.update(_create_nodes(session, batch))
-                read.nodes += len(batch)
-            else:
-                _create_relationships(session, batch, ids)
-                read.relationships += len(batch)
+        create = partial(_create, session, {})
+        for nodes, relationships in overlapped(create, map(_readied, _batches(entries))):
+            read.nodes += nodes
+            read.relationships += relationships
             db.progress("Restoring", read.nodes + read.relationships, total)
         # Stored versions are numbers of writes, so the count must pass those of both stores.
         session.run(
             """MATCH (s:BeliefGraphStore) UNWIND [s.writes, $marker.writes] AS count
             WITH s, max(count) AS writes
             SET s = $marker SET s.writes = writes + 1, s.fingerprint = null""",
-            marker=archive.restored(header["marker"]),
+            marker=archive.restored(header["marker"])[0],
         ).consume()
     db.recheck()
     db.write(
@@ -160,22 +172,25 @@ def _batches(entries: Iterator[list[Any]]) -> Iterator[list[list[Any]]]:
             yield batch
 
 
-def _create_nodes(session: neo4j.Session, batch: list[list[Any]]) -> Iterator[tuple[str, str]]:
-    created = session.run(
-        "UNWIND $rows AS row CREATE (n:$(row[0])) SET n = row[1] RETURN collect(elementId(n))",
-        rows=[(labels, archive.restored(properties)) for _, labels, properties in batch],
-    ).value()[0]
-    return zip((entry[0] for entry in batch), created, strict=True)
+def _readied(batch: list[list[Any]]) -> list[list[Any]]:
+    return [[*entry[:-1], *archive.restored(entry[-1])] for entry in batch]
 
 
-def _create_relationships(
-    session: neo4j.Session, batch: list[list[Any]], ids: dict[str, str]
-) -> None:
+def _create(session: neo4j.Session, ids: dict[str, str], rows: list[list[Any]]) -> tuple[int, int]:
+    """Create nodes and note their new ids, or create relationships. Return how many of each."""
+    fill = "SET x = row[-2] FOREACH (time IN row[-1] | SET x[time[0]] = datetime(time[1]))"
+    if len(rows[0]) == 4:
+        [created] = session.run(
+            f"UNWIND $rows AS row CREATE (x:$(row[1])) {fill} RETURN collect(elementId(x))",
+            rows=rows,
+        ).value()
+        ids.update(zip((row[0] for row in rows), created, strict=True))
+        return len(rows), 0
+    for row in rows:
+        row[0], row[2] = ids[row[0]], ids[row[2]]
     session.run(
-        """UNWIND $rows AS row MATCH (a) WHERE elementId(a) = row[0] MATCH (b)
-        WHERE elementId(b) = row[2]
-        CREATE (a)-[r:$(row[1])]->(b) SET r = row[3]""",
-        rows=[
-            (ids[a], kind, ids[b], archive.restored(properties)) for a, kind, b, properties in batch
-        ],
+        f"""UNWIND $rows AS row MATCH (a) WHERE elementId(a) = row[0]
+        MATCH (b) WHERE elementId(b) = row[2] CREATE (a)-[x:$(row[1])]->(b) {fill}""",
+        rows=rows,
     ).consume()
+    return 0, len(rows)

@@ -82,6 +82,7 @@ KINDS = (
     NodeKind("OriginAlias", "An origin that an analyst has merged into another", ("name",)),
     NodeKind("Correction", "An analyst's own reading of a sentence", (), ("network",)),
     NodeKind("Embedding", "The meaning of a piece of evidence, as one model's vector"),
+    NodeKind("StatementVectors", "The meanings of a network's own texts", ("network",)),
     NodeKind("Change", "Who changed what, when, and what it replaced", ("number",), ("subject",)),
     NodeKind("Alert", "Something that an analyst should be told", ("number",), ("open", "network")),
     NodeKind("AlertChannel", "How far alerts have been delivered to one receiver", ("name",)),

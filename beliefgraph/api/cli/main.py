@@ -1,8 +1,10 @@
 """The `beliefgraph` command. A command imports what it needs when it runs, so help is quick."""
 
+import gc
 import os
 import sys
-from typing import Annotated
+from importlib import import_module
+from typing import Annotated, Any
 
 import typer
 
@@ -41,6 +43,9 @@ from beliefgraph.api.cli import (
 )
 from beliefgraph.api.cli.terminal import group, warn
 from beliefgraph.errors import BeliefGraphError
+
+COLLECT_AFTER = 50_000
+"""New objects. Python's own 700 has it search for cycles all through imports and large results."""
 
 app = group()
 for commands in (
@@ -105,8 +110,24 @@ def run() -> None:
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # One thread for NumPy's small sums: starting a pool costs more than they do.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(COLLECT_AFTER)
+    if arguments and {"--help", "--version"}.isdisjoint(arguments):
+        _import_driver()
     try:
         app(arguments, prog_name="beliefgraph")
     except BeliefGraphError as error:
         warn(error)
         sys.exit(1)
+    finally:
+        # What is left goes with the process, and need not be searched for cycles first.
+        gc.freeze()
+
+
+def _import_driver() -> None:
+    """The driver would import pandas and PyArrow, which doubles its time, to no purpose here."""
+    modules: dict[str, Any] = sys.modules
+    hidden = [name for name in ("pandas", "pyarrow") if name not in modules]
+    modules.update(dict.fromkeys(hidden))
+    import_module("neo4j")
+    for name in hidden:
+        del modules[name]

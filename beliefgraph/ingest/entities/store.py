@@ -5,7 +5,7 @@ from typing import Any
 
 from beliefgraph.ingest.records.store import ANSWERS
 from beliefgraph.language.claims import QUESTIONS
-from beliefgraph.schema.transaction import Transaction
+from beliefgraph.schema.transaction import Transaction, lookup
 
 GLANCE = 500
 _SPELLINGS = f"COLLECT {{ MATCH (x)<-[m:{ANSWERS}]-() RETURN DISTINCT coalesce(m.name, x.name) }}"
@@ -55,7 +55,7 @@ def page(
 
 
 def actors_and_places(tx: Transaction) -> list[str]:
-    return tx.column("MATCH (x:Entity) WHERE EXISTS { (x)<-[:WHO|WHERE]-() } RETURN x.name")
+    return tx.get(lookup("MATCH (x:Entity) WHERE EXISTS { (x)<-[:WHO|WHERE]-() } RETURN x.name"))
 
 
 def aliases(tx: Transaction) -> dict[str, str]:

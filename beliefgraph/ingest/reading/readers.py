@@ -47,6 +47,14 @@ class Brief(NamedTuple):
     background: tuple[str, ...]
     guide: "Guide | None"
     has_ontology: bool
+    own_texts: list[str]
+    """What the network's author and the ontology say of the hypotheses."""
+
+    def keep_vectors(self, tx: Transaction) -> None:
+        """Store the vectors of `own_texts` for later processes, if this one has made them."""
+        from beliefgraph.ingest.reading.statements import keep_vectors
+
+        keep_vectors(tx, self.structure.name, self.settings.model, self.own_texts)
 
     def reader(self) -> "Reader":
         """Return the reader, loading its models on first use."""
@@ -72,6 +80,8 @@ def _reader(
 
 def read_brief(tx: Transaction, network: str) -> Brief:
     """Gather a network's hypotheses, with the corrected sentences as further examples."""
+    from beliefgraph.ingest.reading.statements import lend_vectors
+
     structure = current_structure(tx, network)
     taught: defaultdict[tuple[str | None, str], tuple[str, ...]] = defaultdict(tuple)
     for hypothesis, stance, text in store.lessons(tx, network):
@@ -92,7 +102,17 @@ def read_brief(tx: Transaction, network: str) -> Brief:
         )
         for at, h in enumerate(structure.hypotheses)
     )
-    return Brief(structure, settings, topics, taught[None, "unrelated"], guide, has_ontology)
+    own = [
+        text
+        for at, h in enumerate(structure.hypotheses)
+        for text in (
+            h["statement"],
+            *(h["examples"] or ()),
+            *(guide.descriptions(at) if guide else ()),
+        )
+    ]
+    lend_vectors(tx, network, settings.model, own)
+    return Brief(structure, settings, topics, taught[None, "unrelated"], guide, has_ontology, own)
 
 
 def _guide(tx: Transaction, structure: Structure) -> "Guide | None":

@@ -141,6 +141,7 @@ def _store(tx: Transaction, brief: Brief, readings: list[_Reading]) -> list[bool
     structure = current_structure(tx, brief.structure.name)
     if structure.topics_version != brief.structure.topics_version:
         return []
+    brief.keep_vectors(tx)
     by_id = {reading.evidence["id"]: reading for reading in readings}
     claimed = [(id, r.evidence["text"] or "", r.evidence["read_at"]) for id, r in by_id.items()]
     standings = store.mark_read(tx, structure.name, structure.topics_version, claimed)

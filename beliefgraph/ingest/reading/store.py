@@ -96,6 +96,24 @@ def link_main_events(
         link_to_concepts(tx, (key for key, _ in entities))
 
 
+def statement_vectors(network: str, with_vectors: bool) -> Lookup:
+    """The keys of the texts whose vectors are kept and, if asked for, the vectors' bytes."""
+    return lookup(
+        f"""MATCH (v:StatementVectors {{network: $network}})
+        RETURN [v.texts{", v.vectors" * with_vectors}]""",
+        network=network,
+    )
+
+
+def set_statement_vectors(tx: Transaction, network: str, keys: list[str], vectors: bytes) -> None:
+    tx.queue(
+        "MERGE (v:StatementVectors {network: $network}) SET v.texts = $keys, v.vectors = $vectors",
+        network=network,
+        keys=keys,
+        vectors=vectors,
+    )
+
+
 def networks_of(tx: Transaction, only: Sequence[str]) -> list[str]:
     return tx.column(
         f"{_OF_RECORDS} MATCH (e)-[:IN_NETWORK]->(n:Network) RETURN DISTINCT n.name", only=only

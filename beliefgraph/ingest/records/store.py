@@ -99,10 +99,10 @@ def resolve(tx: Transaction, ids: Sequence[str]) -> dict[str, list[tuple[str, bo
 
     A report's id stands for its sentences.
     """
-    rows = tx.rows(
+    rows = tx.value(
         f"""UNWIND $ids AS id {RECORD_BY_ID}
-        RETURN id, [each IN CASE WHEN e:Report THEN [(e)<-[:QUOTES]-(s) | s] ELSE [e] END
-            | [each.id, each:Retracted]]""",
+        RETURN collect([id, [each IN CASE WHEN e:Report THEN [(e)<-[:QUOTES]-(s) | s] ELSE [e] END
+            | [each.id, each:Retracted]]])""",
         ids=ids,
     )
     return {id: [tuple(each) for each in evidence] for id, evidence in rows}
@@ -184,6 +184,7 @@ def hide_network(tx: Transaction, network: str) -> None:
             REMOVE h:Hypothesis }}
         CALL (n) {{ MATCH (h:RetiredHypothesis {{network: $network}}) SET h.network = n.name }}
         CALL (n) {{ MATCH (c:Correction {{network: $network}}) DETACH DELETE c }}
+        CALL (n) {{ MATCH (v:StatementVectors {{network: $network}}) DELETE v }}
         CALL (n) {{ MATCH (a:Alert {{network: $network}}) DETACH DELETE a }}
         CALL (n) {{ MATCH (w:Watch {{network: $network}})
             CALL (w) {{ MATCH (r:Receipt {{watch: w.name}}) DELETE r }} DELETE w }}
@@ -216,14 +217,14 @@ def release(tx: Transaction, hidden: str, limit: int) -> list[tuple[str, bool, b
 
     Return each id, whether it is a report's, and whether no network holds it any longer.
     """
-    rows = tx.rows(
+    rows = tx.value(
         """CALL () {
             MATCH (:RetiredHypothesis {network: $hidden})<-[r:BEARS_ON|BORE_ON]-(e) RETURN r, e
             UNION ALL MATCH (:DeletedNetwork {name: $hidden})<-[r:IN_NETWORK]-(e) RETURN r, e
             UNION ALL MATCH (:DeletedNetwork {name: $hidden})<-[r:FILED_IN]-(e) RETURN r, e }
         WITH r, e LIMIT $limit DELETE r
-        WITH DISTINCT e
-        RETURN e.id, e:Report, NOT EXISTS { (e)-[:BEARS_ON|BORE_ON|IN_NETWORK|FILED_IN]->() }""",
+        WITH DISTINCT e RETURN collect([
+            e.id, e:Report, NOT EXISTS { (e)-[:BEARS_ON|BORE_ON|IN_NETWORK|FILED_IN]->() }])""",
         hidden=hidden,
         limit=limit,
     )

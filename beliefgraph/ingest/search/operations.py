@@ -157,7 +157,7 @@ def _by_meaning(
     settings = db.read(stored_settings)
     encode, key = embedder(settings.model).encode, settings.vector_property
     # Judged evidence is not read on arrival, so its text gets a vector when first searched.
-    lacking = db.read(lambda tx: store.without_vector(tx, key, among.network))
+    lacking = db.read(lambda tx: store.without_vector(tx, key, among))
     for start in range(0, len(lacking), EMBEDDED_AT_ONCE):
         texts = db.read(partial(store.texts, ids=lacking[start : start + EMBEDDED_AT_ONCE]))
         rows = list(zip(texts, encode(list(texts.values())).tolist(), strict=True))

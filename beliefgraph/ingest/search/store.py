@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from beliefgraph.ingest.records.store import ANSWERS
+from beliefgraph.reasoning.belief.store import EVIDENCE_BY_ID, NETWORK_EVIDENCE
 from beliefgraph.schema.model import index_name
 from beliefgraph.schema.transaction import Transaction, native
 
@@ -63,12 +64,9 @@ class Among(NamedTuple):
             return "MATCH (:Source {id: $source})<-[:FROM]-(e:Evidence) WITH e"
         if not self.network:
             return "MATCH (e:Evidence) WITH e"
-        read = "MATCH (:Network {name: $network})<-[:IN_NETWORK]-(e:Evidence)"
         if self.unrouted:
-            return f"{read} WITH e"
-        return f"""CALL () {{ {read} RETURN e
-            UNION MATCH (t:Hypothesis {{network: $network}}) CALL (t) {{
-                MATCH (t)<-[:BEARS_ON]-(e) RETURN e }} RETURN e }} WITH e"""
+            return "MATCH (:Network {name: $network})<-[:IN_NETWORK]-(e:Evidence) WITH e"
+        return NETWORK_EVIDENCE
 
 
 def _described(tx: Transaction, query: str, **parameters: Any) -> list[dict[str, Any]]:
@@ -98,8 +96,8 @@ def by_vector(
     """Compare with every vector of one model. The score is the cosine."""
     return _described(
         tx,
-        f"""MATCH (v:Embedding) WHERE v[$key] IS NOT NULL
-        MATCH (e:Evidence)-[:EMBEDDED_AS]->(v) WHERE {among.condition()}
+        f"""{among.start()} WHERE {among.condition()}
+        MATCH (e)-[:EMBEDDED_AS]->(v) WHERE v[$key] IS NOT NULL
         WITH e, 2 * vector.similarity.cosine(v[$key], $vector) - 1 AS score
         ORDER BY score DESC SKIP $skip LIMIT $limit""",
         key=key,
@@ -122,14 +120,15 @@ def listed(tx: Transaction, among: Among, skip: int, limit: int) -> list[dict[st
     )
 
 
-def without_vector(tx: Transaction, key: str, network: str | None) -> list[str]:
-    return tx.column(
-        f"""MATCH (e:Evidence) WHERE e.text IS :: STRING NOT NULL
-        AND NOT EXISTS {{ (e)-[:EMBEDDED_AS]->(v) WHERE v[$key] IS NOT NULL }} AND {_IN_NETWORK}
-        RETURN e.id""",
+def without_vector(tx: Transaction, key: str, among: Among) -> list[str]:
+    ids: list[str] = tx.value(
+        f"""{among.start()} WHERE e.text IS :: STRING NOT NULL AND {among.condition()}
+        AND NOT EXISTS {{ (e)-[:EMBEDDED_AS]->(v) WHERE v[$key] IS NOT NULL }}
+        RETURN collect(e.id)""",
         key=key,
-        network=network,
+        **among._asdict(),
     )
+    return ids
 
 
 def texts(tx: Transaction, ids: list[str]) -> dict[str, str]:
@@ -171,9 +170,7 @@ def standing_or_retracted(tx: Transaction, id: str) -> dict[str, Any] | None:
     """Return one piece of evidence, even if it no longer counts."""
     found = _described(
         tx,
-        """CALL () { MATCH (e:Evidence {id: $id}) RETURN e
-            UNION ALL MATCH (e:Retracted {id: $id}) RETURN e }
-        WITH e, null AS score""",
+        f"WITH $id AS id {EVIDENCE_BY_ID} WITH e, null AS score",
         id=id,
         network=None,
     )

@@ -26,6 +26,11 @@ def by_id(*labels: str) -> str:
 
 EVIDENCE_BY_ID = by_id("Evidence", "Retracted")
 RECORD_BY_ID = by_id("Evidence", "Retracted", "Report")
+NETWORK_EVIDENCE = """CALL () {
+    MATCH (:Network {name: $network})<-[:IN_NETWORK]-(e:Evidence) RETURN e
+    UNION MATCH (t:Hypothesis {network: $network}) CALL (t) {
+        MATCH (t)<-[:BEARS_ON]-(e) RETURN e } RETURN e } WITH e"""
+"""Streams each piece once, as `e`, and reads no other network's."""
 _HYPOTHESES = f"UNWIND $ids AS id {hypothesis('h', 'id')}"
 
 
@@ -250,8 +255,10 @@ def quotations(
 def shared_claims(tx: Transaction, network: str) -> list[list[Any]]:
     """Return each piece of evidence that was read as bearing on several hypotheses, or once was."""
     rows = tx.rows(
-        """MATCH (h:Hypothesis {network: $network})<-[b:BEARS_ON]-(e:Evidence)
-        WHERE b.model IS NOT NULL
+        """CALL () { MATCH (:Network {name: $network})<-[:IN_NETWORK]-(e:Evidence) RETURN e
+            UNION MATCH (:Correction)-[:CORRECTS]->(e:Evidence) RETURN e }
+        MATCH (e)-[b:BEARS_ON]->(h)
+        WHERE h.network = $network AND 'Hypothesis' IN labels(h) AND b.model IS NOT NULL
         WITH e, collect([h.id, b.distance, b.read_belief + b.read_disbelief > 0,
                          b.corrected_by IS NOT NULL, b.yields_to]) AS bearings
         WHERE size(bearings) > 1 OR bearings[0][4] IS NOT NULL RETURN e.id, bearings""",

@@ -8,7 +8,7 @@ from beliefgraph.reasoning.alerts.responses import advise
 from beliefgraph.reasoning.belief.assess import HypothesisAssessment, assess
 from beliefgraph.reasoning.belief.effects import origin_effects
 from beliefgraph.reasoning.belief.frames.competing import compete
-from beliefgraph.reasoning.belief.inquiry.dissent import dissent
+from beliefgraph.reasoning.belief.inquiry.dissent import dissenters
 from beliefgraph.reasoning.belief.inquiry.gaps import Gap, find_out_next
 from beliefgraph.reasoning.belief.inquiry.testimony import read_testimony
 from beliefgraph.reasoning.belief.timeline.changes import changes
@@ -76,7 +76,7 @@ class Findings:
         self.judged = [self._finding(h, chances.get(h.id)) for h in chosen]
         self.advice = {a.id: a.summary for a in advise(structure, chosen, chances)}
 
-        objectors = dissent(db, network, hypothesis, at).sources
+        _, objectors = dissenters(self._testimony)
         disputes = (each for source in objectors for each in source.disputes)
         named = self.assessed.keys() - hidden
         settled = {id for id in named if numbers[id] not in self._contested}

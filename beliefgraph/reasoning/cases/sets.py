@@ -105,14 +105,15 @@ def load_set(
             return found, None, []
         refuse_over(max_cells, name, found.cases * len(found.attributes))
         ids, names = _ids(tx, name)[rows], [attribute.name for attribute in found.attributes]
-        cases: list[list[Any]] = []
+        held: list[list[Any]] = [[] for _ in names]
         for part in batches(ids, len(names)):
-            cases += store.values(tx, part, names)
-            db.progress("Loading cases", len(cases), len(ids))
+            for column, more in zip(held, store.values(tx, part, names), strict=True):
+                column += more
+            db.progress("Loading cases", len(held[0]), len(ids))
         fills = _fills(tx, name, ids)
-        if len(cases) != len(ids) or find_set(tx, name).version != found.version:
+        if len(held[0]) != len(ids) or find_set(tx, name).version != found.version:
             raise ChangedMeanwhileError
-        columns = {each: _plain([case[n] for case in cases]) for n, each in enumerate(names)}
+        columns = dict(zip(names, map(_plain, held), strict=True))
         return found, Cells(name, columns), _standing(fills, columns)
 
     found, cells, fills = db.read(work)
@@ -352,7 +353,7 @@ def save_fills(db: Database, name: str, fills: Sequence[Fill], version: int | No
         for rows in batches(sorted(old.keys() | new.keys()), len(attributes)):
             changes = []
             held = store.values(tx, [ids[row] for row in rows], list(attributes))
-            for row, cells in zip(rows, held, strict=True):
+            for row, *cells in zip(rows, *held, strict=True):
                 case = dict(zip(attributes, cells, strict=True))
                 stale = {f.column: None for f in old.get(row, ()) if case[f.column] == f.value}
                 gaps = stale.keys() | {

@@ -104,13 +104,14 @@ def next_row(tx: Transaction, name: str) -> int:
 
 
 def values(tx: Transaction, ids: Sequence[str], columns: Sequence[str]) -> list[list[Any]]:
-    rows: list[list[Any]] = tx.value(
-        """UNWIND $ids AS id MATCH (c) WHERE elementId(c) = id
-        RETURN collect([name IN $columns | c[name]])""",
+    """Return these columns of those of some cases that are still there."""
+    found: list[list[Any]] = tx.value(
+        """UNWIND $ids AS id MATCH (c) WHERE elementId(c) = id WITH collect(c) AS cases
+        RETURN [name IN $columns | [c IN cases | c[name]]]""",
         ids=ids,
         columns=columns,
     )
-    return rows
+    return found
 
 
 def fills(tx: Transaction, name: str) -> list[tuple[str, str]]:

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from beliefgraph.language.claims import QUESTIONS
-from beliefgraph.schema.transaction import Transaction, native
+from beliefgraph.reasoning.belief.store import NETWORK_EVIDENCE
+from beliefgraph.schema.transaction import Transaction, lookup, native
 
 ANSWERS = "|".join(question.upper() for question in QUESTIONS)
 ROWS_AT_ONCE = 10_000
@@ -142,22 +143,25 @@ def evidence_in(network: str | None, unrouted: bool) -> str:
 
 def stars(tx: Transaction, condition: str, network: str | None, positive: str | None) -> list[Any]:
     """Return the evidence that answers any question: its id, its answers, and if it is positive."""
-    return tx.column(
-        f"""MATCH (e:Evidence) WHERE {condition}
+    found: list[Any] = tx.value(
+        f"""{"MATCH (e:Evidence)" if network is None else NETWORK_EVIDENCE} WHERE {condition}
         WITH e, [(e)-[m:{ANSWERS}]->(x) | [toLower(type(m)), x.name]] AS answers
         WHERE size(answers) > 0
-        RETURN [e.id, answers, $positive IS NULL OR EXISTS {{ (e)-[b:BEARS_ON]->(h)
-            WHERE h.network = $network AND h.id = $positive AND b.belief >= b.disbelief }}]""",
+        RETURN collect([e.id, answers, $positive IS NULL OR EXISTS {{ (e)-[b:BEARS_ON]->(h)
+            WHERE h.network = $network AND h.id = $positive AND b.belief >= b.disbelief }}])""",
         network=network,
         positive=positive,
     )
+    return found
 
 
 def kinds_of_things(tx: Transaction) -> list[list[str]]:
     """Return the name of each entity or individual, with the IRI of a concept that it is of."""
-    return tx.column(
-        """MATCH (x:Entity|Individual)-[:INSTANCE_OF]->(c:Concept)
-        RETURN [coalesce(x.name, x.label, ''), c.iri]"""
+    return tx.get(
+        lookup(
+            """MATCH (x:Entity|Individual)-[:INSTANCE_OF]->(c:Concept)
+            RETURN [coalesce(x.name, x.label, ''), c.iri]"""
+        )
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from beliefgraph.reasoning.belief.store import EVIDENCE_BY_ID
 from beliefgraph.schema.transaction import Lookup, Transaction, lookup
 
 # Whatever a record gave under these names is kept as it came: one value, or a list.
@@ -33,12 +34,7 @@ def evidence(ids: Sequence[str]) -> Lookup:
 
 def markings_of(ids: Sequence[str]) -> Lookup:
     """For each item, retracted or not: the `tlp` and the `markings` on it and on its report."""
-    return lookup(
-        f"""UNWIND $ids AS id CALL (id) {{ MATCH (e:Evidence {{id: id}}) RETURN e
-            UNION ALL MATCH (e:Retracted {{id: id}}) RETURN e }}
-        RETURN {_MARKINGS}""",
-        ids=ids,
-    )
+    return lookup(f"UNWIND $ids AS id {EVIDENCE_BY_ID} RETURN {_MARKINGS}", ids=ids)
 
 
 def markings_in(network: str) -> Lookup:

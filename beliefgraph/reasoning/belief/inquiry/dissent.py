@@ -59,7 +59,7 @@ def dissent(
 
     def work(tx: Transaction) -> Dissent:
         testimony = read_testimony(tx, network, hypothesis, as_of)
-        count, sources = _dissenters(testimony, limit)
+        count, sources = dissenters(testimony, limit)
         disputes = [dispute for source in sources for dispute in source.disputes]
         pairs = [(dispute.evidence, dispute.hypothesis) for dispute in disputes]
         for dispute, quoted in zip(disputes, store.quotations(tx, network, pairs), strict=True):
@@ -75,7 +75,8 @@ def dissent(
     return db.read(work)
 
 
-def _dissenters(testimony: Testimony, limit: int) -> tuple[int, list[Dissenter]]:
+def dissenters(testimony: Testimony, limit: int = SHOWN) -> tuple[int, list[Dissenter]]:
+    """Return how many sources dissent, and the first of them, without the evidence's text."""
     structure, tally, (names, codes) = testimony.structure, testimony.tally, testimony.suppliers
     nodes, supplier, *lost = testimony.shares(codes)
     rest = np.maximum(fused_weights(structure.network, testimony.own)[:, nodes] - lost, 0)

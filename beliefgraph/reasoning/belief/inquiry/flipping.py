@@ -17,7 +17,7 @@ from pydantic import BaseModel, Field
 from beliefgraph.reasoning.belief.inquiry.testimony import read_testimony
 from beliefgraph.reasoning.belief.learning.circuit import Circuit
 from beliefgraph.reasoning.belief.standing import Mass
-from beliefgraph.reasoning.belief.weights import Floats, Verdict, Voices, verdict, verdicts
+from beliefgraph.reasoning.belief.weights import Codes, Floats, Verdict, Voices, verdict, verdicts
 from beliefgraph.schema.database import Database
 from beliefgraph.schema.times import from_micros
 from beliefgraph.words import counted
@@ -162,7 +162,7 @@ class Search:
         lost: list[int] = []
         while True:
             gains, held = self._gains(way, lost), len(lost)
-            best = np.argsort(-gains, kind="stable")[: 1 if held < SINGLY else held // 2]
+            best = _largest(gains, 1 if held < SINGLY else held // 2)
             if not len(best := best[gains[best] > 0]):
                 return None
             lost += best.tolist()
@@ -208,6 +208,13 @@ class Search:
                 break
             best = found
         return best
+
+
+def _largest(values: Floats, count: int) -> Codes:
+    """Return the places of the largest, in order, without sorting the rest."""
+    least = np.partition(values, -min(count, len(values)))[-min(count, len(values))]
+    places = np.flatnonzero(values >= least)
+    return places[np.argsort(-values[places], kind="stable")[:count]]
 
 
 def _size(lost: Sequence[int] | None) -> float:

@@ -18,7 +18,8 @@ _COMPARISONS: dict[str, Callable[[float, float], bool]] = {
 }
 _SPELLINGS = {"≥": ">=", "≤": "<=", "at least": ">=", "at most": "<=", "above": ">", "below": "<"}
 _COMPARED = re.compile(
-    rf"(?:([a-z]*?) ?(?:is )?({'|'.join([*_COMPARISONS, *_SPELLINGS])}) ?)?(\d*[.,]?\d+) ?(%?)"
+    rf"(?:([a-z]*?) ?(?:is )?({'|'.join([*_COMPARISONS, *_SPELLINGS])}) ?)?"
+    r"(\d++(?:[.,]\d++)?|[.,]\d++) ?(%?)"
 )
 _VERDICT = re.compile(r"(?:verdict ?(?:==?|is|:)? ?)?([a-z]+)")
 _DIGITS = 12
@@ -72,4 +73,5 @@ def parse_condition(text: str) -> Condition:
 
 def parse_conditions(text: str) -> list[Condition]:
     """Read conditions that are joined by "and"."""
-    return [parse_condition(part) for part in re.split(r"\s+and\s+", text, flags=re.IGNORECASE)]
+    parts = re.split(r"(?<!\s)\s++and\s+", text, flags=re.IGNORECASE)
+    return [parse_condition(part) for part in parts]

@@ -20,7 +20,7 @@ _UNITS = {
     }.items()
     for word in words.split(",")
 }
-_AMOUNT = re.compile(r"(\d+(?:\.\d+)?|\.\d+)\s*([a-z]+)[\s,]*")
+_AMOUNT = re.compile(r"(?<!\d)(\d++(?:\.\d++)?|\.\d++)\s*+([a-z]+)[\s,]*")
 _OPEN = ".."
 EARLIEST, LATEST = datetime(1, 1, 2, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=UTC)
 

@@ -119,7 +119,8 @@ def _memberships(
     from scipy.special import softmax
 
     factors = np.vstack([part.factors(own) for part, own in _split(parts, totals)])
-    shares: Floats = softmax(statistics @ factors + np.log(sizes + 1), axis=1)
+    # Laid out class by class, since NumPy is slow to sum across short rows.
+    shares: Floats = softmax(factors.T @ statistics.T + np.log(sizes + 1)[:, None], axis=0).T
     return shares
 
 
