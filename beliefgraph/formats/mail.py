@@ -7,6 +7,7 @@ from email.errors import MessageError
 from email.message import EmailMessage
 from email.parser import BytesParser
 from email.utils import parseaddr
+from io import TextIOWrapper
 from mimetypes import guess_extension
 from pathlib import Path
 from typing import Any
@@ -77,8 +78,9 @@ def _header(name: str, value: str) -> Any:
 def _split(path: Path, name: str) -> Iterator[tuple[str, bytes]]:
     """Yield each message of an mbox, or the one message of any other file."""
     number, message = 0, bytearray()
-    with open_bytes(path, name) as file:
-        while line := file.readline(MAX_WHOLE_BYTES):
+    # Latin-1 keeps every byte, and a text stream knows all three kinds of line end.
+    with open_bytes(path, name) as data, TextIOWrapper(data, "latin-1", newline="") as file:
+        while line := file.readline(MAX_WHOLE_BYTES).encode("latin-1"):
             if (number or not message) and _ENVELOPE.match(line[:200]):
                 if number:
                     yield f"message {number}", bytes(message)

@@ -24,6 +24,9 @@ _BARE_DATE = re.compile(
     r"|\d{4}-\d\d-\d\d"
 )
 _LONGEST_HEADING = 100
+_HEAD_CHARACTERS = HEAD_LINES * _LONGEST_HEADING
+_LONGEST_NAME = 6
+"""Words. More after "Source:" may be what a source says."""
 
 
 def read_notes(path: Path, name: str, skip: Skip) -> Iterator[Document]:
@@ -61,6 +64,14 @@ def headed(text: str) -> Document:
             break
     title, date, source = map(stated.get, ("title", "date", "source"))
     return Document(text, title=title, time=date, source=source)
+
+
+def is_letterhead(sentence: str, start: int) -> bool:
+    """Say whether words at some place in a text only state its date or its source."""
+    labelled = start < _HEAD_CHARACTERS and _LABELLED.fullmatch(sentence)
+    if not labelled or _LABELS.get(labelled[1].lower(), labelled[1].lower()) == "title":
+        return False
+    return len(labelled[2].split()) <= _LONGEST_NAME and not labelled[2].endswith((".", "!", "?"))
 
 
 def _with_front_matter(front: re.Match[str], name: str) -> Document:

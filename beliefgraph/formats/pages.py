@@ -40,6 +40,8 @@ _PUBLISHED = (
     "//*[@class='date' or @class='published'][not(ancestor::aside or ancestor::td)]/text()",
 )
 """Where a page declares its date, surest first. Trafilatura would also guess one from the text."""
+_BLANKS = re.compile(r"\s{200,}")
+_UNSETTABLE = re.compile("[\\x00-\\x08\\x0b\\x0c\\x0e-\\x1f\\ufffe\\uffff]")
 _LINKED_DATA = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
 
 
@@ -63,6 +65,11 @@ def read_page(path: Path, name: str, skip: Skip) -> Iterator[Document]:
     linked = _LINKED_DATA.findall(
         " ".join(tree.xpath("//script[contains(@type, 'ld+json')]/text()"))
     )
+    # Trafilatura's time grows with the square of a run of blanks.
+    for text in tree.xpath("//text()[string-length() > 200]"):
+        if _BLANKS.search(text):
+            kept = _UNSETTABLE.sub(" ", _BLANKS.sub(" ", text))
+            setattr(text.getparent(), "tail" if text.is_tail else "text", kept)
     article: Any = bare_extraction(
         tree,
         include_comments=False,

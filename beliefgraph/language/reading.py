@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from beliefgraph.formats.notes import is_letterhead
 from beliefgraph.language.answers import LIKELY, Parse
 from beliefgraph.language.attribution import Speaker, supersedes
 from beliefgraph.language.claims import QUESTIONS, Answer, Claim
@@ -18,7 +19,7 @@ _LINKS = {"where": "at ", "why": "because of ", "how": "by "}
 
 
 def read_claims(text: str, time: datetime | None) -> Iterator[Claim]:
-    """Yield one claim for each sentence, in order. `time` is when the text was reported."""
+    """Yield a claim for each sentence, in order. `time` is when the text was reported."""
     speaker: Speaker | None = None
     for passage in _passages(Discourse(time).read(text)):
         first = passage[0].parse.sentence
@@ -28,7 +29,8 @@ def read_claims(text: str, time: datetime | None) -> Iterator[Claim]:
         elif not all(_is_all_quoted(utterance.parse.sentence) for utterance in passage):
             speaker = None  # But a bare quotation goes on with the speaker before it.
         for utterance in passage:
-            yield _claim(utterance, speaker, time)
+            if not is_letterhead(utterance.parse.sentence.text, utterance.parse.sentence.offset):
+                yield _claim(utterance, speaker, time)
 
 
 def _is_all_quoted(sentence: Sentence) -> bool:

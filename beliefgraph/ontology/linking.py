@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from pydantic import BaseModel
@@ -80,15 +80,16 @@ def list_links(db: Database, name: str, limit: int = 100) -> Linked:
     )
 
 
-def unknown_concepts(tx: Transaction) -> list[str]:
-    """Return a warning for each concept that a hypothesis names and no ontology has."""
-    warnings = []
+def unknown_concepts(tx: Transaction, only: str | None = None) -> list[str]:
+    """Return a warning for each concept that no ontology has, in all networks or `only` one."""
+    warnings, is_fiction = [], cache(partial(links.is_fiction, tx))
     for network, id, names in links.hypothesis_concepts(tx, fiction_only=False):
-        hierarchy = concepts.read_hierarchy(tx, fiction=links.is_fiction(tx, network))
-        labels = [each.label for each in hierarchy.concepts.values()]
+        if only not in (None, network):
+            continue
+        hierarchy = concepts.read_hierarchy(tx, fiction=is_fiction(network))
         warnings += [
             f'Hypothesis "{id}" of "{network}" names the concept "{name}", which no stored'
-            f" ontology has.{did_you_mean(name, labels)}"
+            f" ontology has.{did_you_mean(name, (c.label for c in hierarchy.concepts.values()))}"
             for name in names
             if not hierarchy.find(name)
         ]

@@ -2,6 +2,7 @@
 
 import copy
 import getpass
+import logging
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -28,6 +29,9 @@ from beliefgraph.schema.transaction import (
 from beliefgraph.settings import Settings, settings_from_environment
 
 T = TypeVar("T")
+
+# Where no logging is set up, Python would print each deadlock that the driver gets over.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 RETRY_SECONDS = 30
 """As long as the driver's own managed transactions keep trying."""

@@ -118,3 +118,33 @@ def test_check_exits_1_until_the_store_is_repaired(harbour, cli):
     assert "delay" in cli("check", code=1).out
     cli("check", "--repair")
     assert "No differences" in cli("check").out
+
+
+def test_ingest_tells_of_the_alerts_that_it_raises(cli, graph, tmp_path):
+    watched = {"id": "fog", "statement": "There is fog.", "alerts": ["belief >= 0.5"]}
+    graph.load_network({"name": "quay", "hypotheses": [watched]})
+    (file := tmp_path / "a.csv").write_text("hypothesis,belief\nfog,0.8\n")
+    assert 'Alert 1: "There is fog." has reached' in cli("ingest", file, "-n", "quay").out
+    file.write_text("hypothesis,belief\nfog,0.1\n")
+    assert "Alert" not in cli("ingest", file, "-n", "quay").out
+
+
+def test_a_concept_that_no_ontology_has_is_warned_of(cli, graph, tmp_path):
+    graph.ontology.create("port")
+    graph.ontology.add("port", "Class: Crane")
+    (file := tmp_path / "a.yaml").write_text(
+        "name: quay\nhypotheses: [{id: a, statement: It broke., concepts: [Crane, Crain]}]"
+    )
+    [warning] = cli("network", "load", file).err.splitlines()
+    assert '"Crain"' in warning and 'Did you mean "Crane"?' in warning
+    assert graph.load_network({"name": "other"}).warnings == []
+
+
+def test_the_driver_is_imported_without_pandas_which_can_still_be_had():
+    script = """if True:
+        import sys
+        from beliefgraph.api.cli.main import _import_driver
+        _import_driver()
+        assert "neo4j" in sys.modules and "pandas" not in sys.modules
+        import pandas"""
+    subprocess.run([sys.executable, "-c", script], check=True)

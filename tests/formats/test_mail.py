@@ -83,13 +83,14 @@ def test_a_forwarded_message_is_its_first_senders(tmp_path, forward):
     assert (records[1].time.day, records[1].properties["forwarded_by"]) == (3, "ann@union.invalid")
 
 
-def test_an_mbox_gives_the_same_records_as_its_messages(tmp_path):
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
+def test_an_mbox_gives_the_same_records_as_its_messages(tmp_path, line_end):
     messages = [mail("Calm.\nFrom here I see ships."), mail("> Calm."), mail("Loud.")]
     envelope = b"From ann@union.invalid Mon Mar  4 09:30:00 2024\n"
     mbox = b"\n".join(envelope + bytes(m).replace(b"\nFrom h", b"\n>From h") for m in messages)
     mbox += b"\n" + envelope + b"No headers."
     skipped = []
-    first, last = read(tmp_path / "a.mbox", mbox, skipped=skipped)
+    first, last = read(tmp_path / "a.mbox", mbox.replace(b"\n", line_end), skipped=skipped)
     assert first.id == read(tmp_path / "a.eml", bytes(messages[0]))[0].id
     assert last.place.endswith("a.mbox, message 3")
     assert "message 2: has no text but what it quotes" in skipped[0]

@@ -60,3 +60,11 @@ def test_html_text_is_what_a_browser_shows():
     html = "<style>p{}</style><p>A <b>b</b>\n&amp;<!-- x --> c<br>d</p><p style='display: none'>e"
     assert html_text(html) == "A b & c\nd"
     assert html_text("") == ""
+
+
+@pytest.mark.parametrize("blank", [" ", "&#32;", "&nbsp;"])
+def test_a_long_run_of_blanks_is_one(tmp_path, blank):
+    run = blank * 300_000
+    body = f"<p>The quay{run}is <b>shut</b>{run}today.</p>"
+    (record,) = read(tmp_path / "a.html", PAGE.format(charset="utf-8", body=body).encode())
+    assert "The quay is shut today." in record.text

@@ -180,3 +180,19 @@ def test_memory_does_not_grow_with_the_report(monkeypatch):
 def test_an_initial_before_a_small_letter_ends_no_answer():
     claim = last("The wells are contaminated with E. coli bacteria.")
     assert claim.answers["what"][0].words == "are contaminated with E. coli bacteria"
+
+
+@pytest.mark.parametrize(
+    ("line", "is_claim"),
+    [
+        ("Source: County Roads", False),
+        ("**Date:** 6 November 2024", False),
+        ("Subject: Bridge closed", True),
+        ("Source: the dam has burst.", True),
+        ("Source: an officer who saw the dam burst at dawn today", True),
+    ],
+)
+def test_a_letterhead_is_no_claim(line, is_claim):
+    claims = list(read_claims(f"{line}\n\nThe bridge is shut.", None))
+    assert len(claims) == 1 + is_claim
+    assert claims[-1].text == "The bridge is shut."

@@ -80,7 +80,8 @@ def test_a_bad_file_changes_nothing(harbour, saved, damage):
 
 def test_a_restore_that_is_cut_off_is_never_taken_for_a_store(harbour, saved, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(backup, "_create_relationships", lambda *_: 1 / 0)
+        readied = backup._readied
+        patch.setattr(backup, "_readied", lambda b: readied(b) if len(b[0]) == 3 else 1 / 0)
         with pytest.raises(ZeroDivisionError):
             harbour.restore(saved, force=True)
     with BeliefGraph() as other, pytest.raises(UnavailableError, match="has not finished"):

@@ -1,5 +1,6 @@
 """Commands that bring evidence in, take it out, and find it."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,6 +25,9 @@ if TYPE_CHECKING:
     from beliefgraph.ingest.records.removal import Retraction
     from beliefgraph.ingest.search.operations import Evidence
     from beliefgraph.ingest.search.reports import InContext
+    from beliefgraph.schema.database import Database
+
+ALERTS_SHOWN = 5
 
 app = group()
 evidence = group("Look at stored evidence.")
@@ -74,10 +78,12 @@ def ingest(
 ) -> None:
     """Store records and reports, read them, and update the beliefs."""
     from beliefgraph.ingest import intake
+    from beliefgraph.reasoning.alerts.operations import Alert, list_alerts
 
-    done = perform(
-        json,
-        lambda db: intake.ingest(
+    began, alerts = datetime.now(UTC), list[Alert]()
+
+    def work(db: "Database") -> "Ingested":
+        done = intake.ingest(
             db,
             files,
             network,
@@ -87,9 +93,14 @@ def ingest(
             format=format,
             day_first=day_first,
             read=read,
-        ),
-        _show_ingested,
-    )
+        )
+        waiting = [] if json else list_alerts(db, network, limit=ALERTS_SHOWN)
+        alerts.extend(alert for alert in reversed(waiting) if alert.time >= began)
+        return done
+
+    done = perform(json, work, _show_ingested)
+    say(*(f"Alert {alert.number}: {alert.message}" for alert in alerts))
+    say(*["`beliefgraph alert list` may have more."] * (len(alerts) == ALERTS_SHOWN))
     warn(*(f"Passed over {reason}" for reason in done.skipped))
     warn(*([f"{done.warning} Run `beliefgraph propose {network}`."] if done.warning else []))
 

@@ -15,6 +15,7 @@ from beliefgraph.api.cli.terminal import (
     perform,
     say,
     table,
+    warn,
     write_file,
 )
 from beliefgraph.errors import InputError
@@ -293,6 +294,7 @@ def _show_saved(saved: "NetworkSaved") -> None:
     size += f" and {counted(saved.links, 'link')}"
     say(f'Network "{saved.name}" {outcome}: version {saved.version}, with {size}.')
     say(*(f"  {change}" for change in saved.changes))
+    warn(*saved.warnings)
 
 
 def _show_details(network: "NetworkDetails") -> None:

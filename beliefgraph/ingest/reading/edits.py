@@ -1,7 +1,7 @@
 """The edits after which stored text is routed again. Each returns once that is done."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
 from beliefgraph.ingest.reading import readers
@@ -23,6 +23,10 @@ def then_reading(
     def edited(db: Database, /, *args: P.args, **kwargs: P.kwargs) -> R:
         result = edit(db, *args, **kwargs)
         read_pending(db, result.name if isinstance(result, NetworkSaved) else None)
+        if isinstance(result, NetworkSaved):
+            from beliefgraph.ontology.linking import unknown_concepts
+
+            result.warnings = db.read(partial(unknown_concepts, only=result.name))
         return result
 
     return edited

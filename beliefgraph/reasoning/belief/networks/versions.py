@@ -31,6 +31,7 @@ class NetworkSaved(BaseModel):
     hypotheses: int
     links: int
     changes: list[str] = Field(description="What differs from the version before")
+    warnings: list[str] = Field([], description="Of concepts that no stored ontology has")
 
 
 def as_spec(stored: dict[str, Any]) -> NetworkSpec:

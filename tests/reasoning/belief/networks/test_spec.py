@@ -96,3 +96,12 @@ def test_a_half_life_that_is_unclear_is_refused(text):
 )
 def test_a_period_includes_its_last_day(text, start, end):
     assert period_bounds(text) == (datetime(*start, tzinfo=UTC), datetime(*end, tzinfo=UTC))
+
+
+@pytest.mark.parametrize("field", ["half_life", "alerts"])
+@pytest.mark.parametrize("filler", ["9", " "])
+def test_a_long_run_in_a_span_or_a_condition_is_refused(field, filler):
+    text = f"3{filler * 300_000}x 3"
+    given = {"id": "a", "statement": "A.", field: [text] if field == "alerts" else text}
+    with pytest.raises(InputError):
+        parse_network({"name": "n", "hypotheses": [given]}, "n.yaml")
