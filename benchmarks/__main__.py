@@ -23,7 +23,7 @@ from beliefgraph import BeliefGraph, Settings
 ROOT = Path(__file__).parents[1]
 RUNS = {
     "everything": "everything",
-    "ingest": "ingest_speed bulk single million",
+    "ingest": "ingest_speed bulk single queue million",
     "files": "reading_files",
     "workbench": "workbench_speed",
     "fusion-kernel": "fusion_kernel",

@@ -1,8 +1,8 @@
 """Ingest judged records, beside the bare driver writing the same graph.
 
     python -m benchmarks.ingest_speed bulk      # from a CSV file, against UNWIND
-    python -m benchmarks.ingest_speed single    # one record over HTTP,
-        with 30,000 and 300,000 stored
+    python -m benchmarks.ingest_speed single    # one over HTTP, with 30,000 and 300,000 stored
+    python -m benchmarks.ingest_speed queue     # from RabbitMQ, singly and in lists
     python -m benchmarks.ingest_speed million   # the command's time and peak memory
 
 A record bears on one of 100 linked hypotheses and has a source, a time, a who and a where. The bare
@@ -10,6 +10,7 @@ driver is handed its rows ready made; it validates nothing and computes no belie
 to the same server in turns, and times are wall clock.
 """
 
+import asyncio
 import csv
 import http.client
 import json
@@ -22,9 +23,14 @@ import time
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
+import aio_pika
+
+from beliefgraph import BeliefGraph, Settings
+from benchmarks.scratch_broker import scratch_broker
 from benchmarks.scratch_store import COMMAND, api_server, scratch_graph
 
 HYPOTHESES, BATCH, BULK, ROUNDS, REQUESTS = 100, 10_000, 100_000, 3, 400
+IDLE_SECONDS = 0.5
 BARE = """UNWIND $rows AS row
     MATCH (h:Hypothesis {network: 'speed', id: row.hypothesis})
     MERGE (s:Source {id: row.source})
@@ -114,6 +120,26 @@ def single(graph):
             )
 
 
+def queue(graph):
+    async def publish(url, bodies):
+        async with await aio_pika.connect(url) as connection:
+            channel = await connection.channel()
+            await channel.declare_queue("speed", durable=True)
+            for body in bodies:
+                message = aio_pika.Message(json.dumps(body).encode(), delivery_mode=2)
+                await channel.default_exchange.publish(message, "speed")
+
+    (home := graph.db.settings.home / "broker").mkdir()
+    with scratch_broker(home) as url, BeliefGraph(Settings(broker_url=url)) as consumer:
+        for messages, each in ((1, 1), (2000, 1), (50, 1000)):
+            asyncio.run(publish(url, (list(records(each)) for _ in range(messages))))
+            began = time.perf_counter()
+            assert consumer.alerts.consume("speed", "speed", IDLE_SECONDS).done == messages
+            rate = messages * each / (time.perf_counter() - began - IDLE_SECONDS)
+            if messages > 1:
+                print(f"From a queue, {each:,} to a message: {rate:,.0f} records a second")
+
+
 def million(graph):
     file, start = csv_file(graph, 10**6), time.perf_counter()
     command = subprocess.Popen(
@@ -139,4 +165,4 @@ if __name__ == "__main__":
             }
         )
         for name in sys.argv[1:]:
-            {"bulk": bulk, "single": single, "million": million}[name](store)
+            {"bulk": bulk, "single": single, "queue": queue, "million": million}[name](store)

@@ -10,6 +10,7 @@ from beliefgraph.ontology import (
     concepts,
     editing,
     exchange,
+    exporting,
     history,
     linking,
     outline,
@@ -18,7 +19,8 @@ from beliefgraph.ontology import (
 )
 from beliefgraph.ontology import lint as linting
 from beliefgraph.ontology.edits import Add, Remove
-from beliefgraph.ontology.exchange import Exported, Imported
+from beliefgraph.ontology.exchange import Imported
+from beliefgraph.ontology.exporting import Exported
 from beliefgraph.ontology.history import Change
 from beliefgraph.ontology.manchester import completion
 
@@ -27,7 +29,7 @@ class Ontologies(Operations):
     """Import, edit, check and export ontologies. After a change, stored text is routed again."""
 
     import_file = method(then_reading(exchange.import_ontology))
-    export = method(exchange.export_ontology)
+    export = method(exporting.export_ontology)
     create = method(exchange.create_ontology)
     list = method(exchange.list_ontologies)
     drop = method(then_reading(exchange.delete_ontology))

@@ -2,7 +2,7 @@
 
 from beliefgraph.api.binding import Operations, method
 from beliefgraph.ingest.discovery import drafting, exploring, proposing
-from beliefgraph.reasoning.patterns import gallery, graphs, mining
+from beliefgraph.reasoning.patterns import gallery, graphs, kept, mining
 from beliefgraph.reasoning.patterns.proposals import rulings
 
 
@@ -15,14 +15,14 @@ class Patterns(Operations):
     delete_graph = method(graphs.delete_graph)
 
     mine = method(mining.mine)
-    list_minings = method(mining.list_minings)
-    show_mining = method(mining.show_mining)
-    delete_mining = method(mining.delete_mining)
-    show_pattern = method(mining.show_pattern)
+    list_minings = method(kept.list_minings)
+    show_mining = method(kept.show_mining)
+    delete_mining = method(kept.delete_mining)
+    show_pattern = method(kept.show_pattern)
     outline_mining = method(gallery.outline_mining)
     list_instances = method(gallery.list_instances)
-    draw_pattern = method(mining.draw_pattern)
-    draw_lattice = method(mining.draw_lattice)
+    draw_pattern = method(kept.draw_pattern)
+    draw_lattice = method(kept.draw_lattice)
     classify = method(mining.classify)
 
     propose = method(proposing.propose)

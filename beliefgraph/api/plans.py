@@ -2,6 +2,7 @@
 
 from beliefgraph.api.binding import Operations, method
 from beliefgraph.ingest import plan_progress
+from beliefgraph.reasoning.decide.courses import choosing
 from beliefgraph.reasoning.decide.courses import operations as courses
 from beliefgraph.reasoning.decide.plans import operations as plans
 from beliefgraph.reasoning.decide.replanning import operations as replanning
@@ -15,11 +16,11 @@ class Plans(Operations):
     show_course = method(courses.show_course)
     export_courses = method(courses.export_courses)
     delete_course = method(courses.delete_course)
-    suggest_courses = method(courses.suggest_courses)
+    suggest_courses = method(choosing.suggest_courses)
     edit_course = method(courses.edit_course)
     save_course = method(courses.save_course)
     keep_course = method(courses.keep_course)
-    plan_course = method(courses.plan_course)
+    plan_course = method(choosing.plan_course)
 
     make_plan = method(plans.make_plan)
     list_plans = method(plans.list_plans)

@@ -1,9 +1,8 @@
 """Takes records in: validates the whole input, then stores it in batches and reads its text."""
 
-import gc
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
 from datetime import datetime
 from functools import partial
 from itertools import chain, count, islice
@@ -29,7 +28,7 @@ from beliefgraph.ingest.records.naming import match_hypotheses, unknown_hypothes
 from beliefgraph.ingest.records.spool import Spool
 from beliefgraph.reasoning.belief.structure import Structure, current_structure, last_structure
 from beliefgraph.schema.database import Database
-from beliefgraph.schema.pipeline import overlapped
+from beliefgraph.schema.pipeline import collecting_rarely, overlapped
 from beliefgraph.schema.transaction import Transaction
 
 BATCH_RECORDS = 10_000
@@ -39,7 +38,6 @@ REPLACED_AT_ONCE = 500
 BATCH_CHARACTERS = 2_000_000
 REPORT_COST = 4000
 """Looking for a report's copies takes about as long as storing this many characters."""
-COLLECT_AFTER = 200_000
 READ_BY_ID = 2000
 """Up to this many texts are read on their own, so that they need not wait behind a backlog."""
 
@@ -197,7 +195,7 @@ def _store_in_batches(
 ) -> Counter[str]:
     structure, writes = db.read(lambda tx: (current_structure(tx, network), store.write_count(tx)))
     repeats = _Repeats(replace)
-    with closing(Spool()) as spool, _collecting_rarely():
+    with closing(Spool()) as spool, collecting_rarely():
         all_new = _check(db, structure, batches, spool, repeats, problems)
 
         def readied() -> Iterator[Batch]:
@@ -265,15 +263,3 @@ def _check(
     except InputError as error:
         raise (InputError if invalid_only else ConflictError)(*error.problems) from None
     return all_new
-
-
-@contextmanager
-def _collecting_rarely() -> Iterator[None]:
-    """Looking for cycles after every 700 new objects would take 40% of a large load's time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(COLLECT_AFTER)
-    try:
-        yield
-    finally:
-        if usual[0] != COLLECT_AFTER:
-            gc.set_threshold(*usual)

@@ -1,32 +1,29 @@
-"""Ontologies in and out: import, export, create, list and delete."""
+"""Whole ontologies: import, create, list and delete."""
 
-import gc
 import json
 import re
 import secrets
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from beliefgraph.child import Budget
 from beliefgraph.errors import ConflictError, InputError
 from beliefgraph.ontology import concepts, inferences, links, store
 from beliefgraph.ontology.commit import Committed, Note, commit, reproject, reroute
 from beliefgraph.ontology.history import Change, as_change
 from beliefgraph.ontology.imports import Shelf, closure, missing_warnings
-from beliefgraph.ontology.java.launch import StandIns, in_java
 from beliefgraph.ontology.linking import relink
-from beliefgraph.ontology.statements import Descriptions, Statement, describe, everything, line
+from beliefgraph.ontology.statements import Descriptions, describe, everything, line
 from beliefgraph.ontology.store import Ontology
-from beliefgraph.ontology.syntax.kinds import Syntax, named_syntax
+from beliefgraph.ontology.syntax.kinds import Syntax
 from beliefgraph.ontology.terms import Term, read_term
 from beliefgraph.ontology.vocabulary import DECLARATIONS, OWL, RDF
 from beliefgraph.ontology.workspace import absolute_iri, read_steadily
 from beliefgraph.schema.database import Database
+from beliefgraph.schema.pipeline import collecting_rarely, overlapped
 from beliefgraph.schema.transaction import Transaction
 
 if TYPE_CHECKING:
@@ -36,7 +33,6 @@ STAGED_FROM = 5000
 """An import that changes more terms stores them first, in transactions of this size."""
 INCIDENTS = Path(__file__).with_name("incidents.ttl")
 """A small ontology of attacks, accidents, hazards, harms, facilities and actors."""
-LOSSES_SHOWN = 5
 _NAME = re.compile(r"\w[\w .+-]{0,99}")
 
 
@@ -48,18 +44,6 @@ class Imported(Change):
     triples: int
     missing_imports: list[str]
     also_imported: list[str] = Field(description="The names under which its imports were stored")
-
-
-class Exported(BaseModel):
-    """An ontology as text."""
-
-    ontology: str
-    version: int
-    syntax: Syntax
-    triples: int
-    text: str = Field(exclude=True, repr=False)
-    lost: list[str] = Field(description="What this syntax cannot hold. The RDF syntaxes hold all")
-    warnings: list[str]
 
 
 def list_ontologies(db: Database) -> list[Ontology]:
@@ -117,9 +101,11 @@ def import_ontology(
 
     def declarations(iris: list[str]) -> str:
         gather(iris)
-        return db.read(lambda tx: _declarations(tx, closure(store.ontologies(tx), iris).ontologies))
+        return db.read(
+            lambda tx: declarations_in(tx, closure(store.ontologies(tx), iris).ontologies)
+        )
 
-    with _without_collection():
+    with collecting_rarely():
         db.progress("Reading", 0, None)
         document = read_document(db, file, declarations)
         if not document.descriptions:
@@ -189,72 +175,22 @@ def _current(tx: Transaction, name: str) -> tuple[Ontology | None, Descriptions]
 
 def _stage(db: Database, edition: str, descriptions: Descriptions) -> dict[str, Term]:
     """Store terms where nothing sees them. The next batch is prepared while one is written."""
-    from concurrent.futures import Future, ThreadPoolExecutor
+    terms: dict[str, Term] = {}
 
-    def write(tx: Transaction, rows: list[list[str]], nodes: Sequence[str]) -> None:
+    def readied(nodes: Sequence[str]) -> list[list[str]]:
+        terms.update((node, read_term(node, descriptions[node])) for node in nodes)
+        return [store.term_row(terms[node], descriptions[node]) for node in nodes]
+
+    def write(tx: Transaction, rows: list[list[str]]) -> None:
         store.mark_draft(tx, edition, discarded=False)
         # A transaction is run again when the link is lost, even if it had been committed.
-        if store.terms_at(tx, [edition], nodes[:1]):
-            return
-        store.create_terms(tx, edition, rows)
+        if not store.terms_at(tx, [edition], rows[0][:1]):
+            store.create_terms(tx, edition, rows)
 
-    terms: dict[str, Term] = {}
-    writing: Future[None] | None = None
-    with ThreadPoolExecutor(1) as pool:
-        for part in concepts.in_parts(sorted(descriptions), STAGED_FROM):
-            db.progress("Storing terms", len(terms), len(descriptions))
-            terms.update((node, read_term(node, descriptions[node])) for node in part)
-            rows = [store.term_row(terms[node], descriptions[node]) for node in part]
-            if writing:
-                writing.result()
-            writing = pool.submit(db.write, partial(write, rows=rows, nodes=part))
-        if writing:
-            writing.result()
+    parts = map(readied, concepts.in_parts(sorted(descriptions), STAGED_FROM))
+    for _ in overlapped(lambda rows: db.write(partial(write, rows=rows)), parts):
+        db.progress("Storing terms", len(terms), len(descriptions))
     return terms
-
-
-def export_ontology(db: Database, name: str, syntax: str = "turtle") -> Exported:
-    """Return an ontology as text. `syntax` is a name or a file's ending."""
-    from beliefgraph.ontology.syntax import writing
-
-    chosen = named_syntax(syntax)
-
-    def read(tx: Transaction) -> tuple[Ontology, list[Statement], str]:
-        ontology, known = store.require(tx, name), ""
-        if chosen not in writing.WRITERS:
-            imported = closure(store.ontologies(tx), ontology.imports, ontology).ontologies[1:]
-            known = _declarations(tx, imported)
-        return ontology, everything(store.descriptions(tx, ontology)), known
-
-    with _without_collection():
-        ontology, statements, known = read_steadily(db, read)
-        text = writing.WRITERS.get(chosen, writing.rdfxml)(statements, ontology.prefixes)
-    lost: list[str] = []
-    if chosen not in writing.WRITERS:
-        prefixes = writing.usable_prefixes(ontology.prefixes)
-        text, lost = in_java(
-            db,
-            f"Writing {name}",
-            Budget(),
-            "owlapi:from_triples",
-            text,
-            StandIns(ontology.imports, known),
-            chosen,
-            prefixes,
-        )
-    warning = (
-        f"This syntax leaves out or rewrites {len(lost):,} of the axioms and triples."
-        " Turtle and RDF/XML hold them all. Among them:"
-    )
-    return Exported(
-        ontology=name,
-        version=ontology.version,
-        syntax=chosen,
-        triples=ontology.triples,
-        text=text,
-        lost=lost,
-        warnings=[warning, *(f"  {each[:300]}" for each in lost[:LOSSES_SHOWN])] if lost else [],
-    )
 
 
 def delete_ontology(db: Database, name: str) -> Ontology:
@@ -284,7 +220,7 @@ def delete_unused_fiction(db: Database) -> None:
                 delete_ontology(db, ontology.name)
 
 
-def _declarations(tx: Transaction, ontologies: Sequence[Ontology]) -> str:
+def declarations_in(tx: Transaction, ontologies: Sequence[Ontology]) -> str:
     from beliefgraph.ontology.syntax.writing import rdfxml
 
     endings = tuple(f" {RDF.type} {kind} ." for kind in DECLARATIONS.values() if "skos" not in kind)
@@ -313,15 +249,3 @@ def _check_name(name: str) -> str:
             " Use up to 100 letters, digits, spaces and . _ + -"
         )
     return name
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """Python's cycle collector would walk millions of new objects again and again, to free none."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

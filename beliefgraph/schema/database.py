@@ -1,23 +1,21 @@
-"""The connection to the store: the user's Neo4j if `NEO4J_URI` is set, else the private one."""
+"""Runs work on the store in transactions, again after a fault, and explains what fails."""
 
 import copy
 import getpass
 import logging
 import time
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from threading import RLock
 from typing import Any, Self, TypeVar
 
 import neo4j
-from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
+from neo4j.exceptions import AuthError, DriverError, Neo4jError
 
 from beliefgraph.errors import InputError, LimitError, UnavailableError
 from beliefgraph.progress import Progress, silent
 from beliefgraph.schema import migrations
-from beliefgraph.schema.server import ROOM_TO_START, ROOM_TO_WRITE, PrivateServer
-from beliefgraph.schema.stalls import Lookout
+from beliefgraph.schema.connection import RETRY_SECONDS, Connection, OutageError, error_code
+from beliefgraph.schema.server import ROOM_TO_WRITE, PrivateServer
 from beliefgraph.schema.transaction import (
     UNFINISHED_RESTORE,
     ChangedMeanwhileError,
@@ -33,89 +31,9 @@ T = TypeVar("T")
 # Where no logging is set up, Python would print each deadlock that the driver gets over.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
-RETRY_SECONDS = 30
-"""As long as the driver's own managed transactions keep trying."""
 _NO_BOOKMARK = "The bookmark is not one that this database gave."
 _ENDED = ("Transaction.Terminated", "Transaction.LockClientStopped")
 _FAILED = ("TransactionStartFailed", "TransactionLogError", "TransactionCommitFailed")
-
-
-class OutageError(UnavailableError):
-    """The database is away or cannot write, through no fault of the work that it was given."""
-
-
-class _Connection:
-    """A driver that is opened on first use, and again after the server has gone away."""
-
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._lock = RLock()
-        self._driver: neo4j.Driver | None = None
-        self._address: tuple[str, Any] | None = None
-        self.server = None if settings.neo4j_uri else PrivateServer(settings)
-        self.prepared = False
-        self.bookmarks: neo4j.api.BookmarkManager | None = None
-        self.database = "neo4j" if self.server else settings.neo4j_database
-        self.lookout = Lookout(self._side_session)
-        self.spent_stubs: deque[int] = deque()
-
-    def _side_session(self) -> neo4j.Session:
-        if not (driver := self._driver):
-            raise OutageError("The connection is closed.")
-        return driver.session(database=self.database)
-
-    def driver(self, progress: Progress) -> neo4j.Driver:
-        return self._driver or self.reopen(progress)
-
-    def reopen(self, progress: Progress) -> neo4j.Driver:
-        with self._lock:
-            address = self._find(progress)
-            if self._driver and address == self._address:
-                return self._driver
-            try:
-                driver = neo4j.GraphDatabase.driver(
-                    address[0],
-                    auth=address[1],
-                    telemetry_disabled=True,
-                    notifications_min_severity="OFF",
-                    connection_timeout=10,
-                    max_transaction_retry_time=RETRY_SECONDS,
-                )
-            except (ConfigurationError, ValueError) as error:
-                raise InputError(f"NEO4J_URI is not a Neo4j address: {error}") from error
-            self.close()
-            self._driver, self._address = driver, address
-            if address[0].startswith("neo4j"):
-                self.bookmarks = neo4j.GraphDatabase.bookmark_manager()
-            return driver
-
-    def _find(self, progress: Progress) -> tuple[str, Any]:
-        if self.server:
-            return self.server.start(progress).uri, ("neo4j", self.server.password)
-        password = self._settings.neo4j_password
-        login = (self._settings.neo4j_username, password.get_secret_value()) if password else None
-        return str(self._settings.neo4j_uri), login
-
-    def end_if_failed(self, error: BaseException | None) -> bool:
-        """End a private server that runs but has given up, as it does after a failed write."""
-        code, server = _code(error), self.server
-        if not (server and (".DatabaseError." in code or code.endswith("DatabaseUnavailable"))):
-            return False
-        if running := server.running():
-            with suppress(DriverError, Neo4jError):
-                with self.driver(silent).session(database="system") as session:
-                    if not any(session.run("SHOW DATABASES YIELD statusMessage").value()):
-                        return False
-                if full := server.lack_of_room(ROOM_TO_START):
-                    raise OutageError(full) from error
-                server.stop(running)
-        return True
-
-    def close(self) -> None:
-        with self._lock:
-            if self._driver:
-                self._driver.close()
-            self._driver = None
 
 
 class Database:
@@ -127,7 +45,7 @@ class Database:
         self.author = self.settings.author or _login_name()
         self.permit: Permit | None = None
         self._after: neo4j.Bookmarks | None = None
-        self._connection = _Connection(self.settings)
+        self._connection = Connection(self.settings)
 
     @property
     def server(self) -> PrivateServer | None:
@@ -191,7 +109,7 @@ class Database:
                     raw.commit()
                     return in_doubt
             except Neo4jError as error:
-                if _code(error).endswith(_ENDED):
+                if error_code(error).endswith(_ENDED):
                     # It was taken for stalled, and was only thinking.
                     patience = max(patience, 2 * (time.monotonic() - began))
                 raise
@@ -242,12 +160,12 @@ class Database:
                 if deadline and time.monotonic() > deadline:
                     raise UnavailableError("The store keeps changing under this read.") from error
             except (DriverError, Neo4jError) as error:
-                if _code(error).endswith("DeadlockDetected"):
+                if error_code(error).endswith("DeadlockDetected"):
                     # Neo4j takes some long queues for deadlocks. That is no outage, however often.
                     deadline, pause = None, 0.05
                 lost = isinstance(error, neo4j.exceptions.IncompleteCommit)
-                lost = lost or (not writing and _code(error).endswith("EntityNotFound"))
-                lost = lost or (writing and _code(error).endswith(_ENDED))
+                lost = lost or (not writing and error_code(error).endswith("EntityNotFound"))
+                lost = lost or (writing and error_code(error).endswith(_ENDED))
                 again = (error.is_retryable() or lost) and not _is_memory(error)
                 if not restarted and self._connection.end_if_failed(error):
                     deadline, restarted = None, True
@@ -306,7 +224,7 @@ class Database:
             return UnavailableError(
                 f"{where} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD."
             )
-        if "InvalidBookmark" in _code(error):
+        if "InvalidBookmark" in error_code(error):
             return InputError(_NO_BOOKMARK)
         if "too large to index" in message:
             return LimitError("A name, an id or a key is too long for the database's indexes.")
@@ -317,7 +235,7 @@ class Database:
             )
         if isinstance(error, DriverError):
             return OutageError(f"{where} does not answer: {message.splitlines()[0]}")
-        passing = error.is_retryable() or _code(error).endswith(_ENDED + _FAILED)
+        passing = error.is_retryable() or error_code(error).endswith(_ENDED + _FAILED)
         return (OutageError if passing else UnavailableError)(f"{where} reported: {message}")
 
     def recheck(self) -> None:
@@ -330,11 +248,7 @@ class Database:
 
 
 def _is_memory(error: Exception) -> bool:
-    return "OutOfMemory" in _code(error)
-
-
-def _code(error: BaseException | None) -> str:
-    return getattr(error, "code", None) or ""
+    return "OutOfMemory" in error_code(error)
 
 
 def _login_name() -> str:

@@ -287,6 +287,6 @@ The store:
 - [token list, ~]
 - [token revoke spare, ~]
 - [db backup store.bak, ~]
+- [db restore store.bak --force, ~]
 - [cases delete calls, DELETE /cases/calls]
 - [network delete main --yes, "DELETE /networks/main?with_evidence=true"]
-- [db restore store.bak --force, ~]

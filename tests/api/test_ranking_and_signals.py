@@ -7,7 +7,7 @@ from scipy.stats import spearmanr
 from beliefgraph.api.ranking import Query
 from beliefgraph.errors import ConflictError, InputError
 from beliefgraph.reasoning.cases.files import read_cases
-from beliefgraph.reasoning.cases.sets import save_cases
+from beliefgraph.reasoning.cases.saving import save_cases
 from beliefgraph.reasoning.decide.ranking import genetic
 
 PORTS = [

@@ -2,7 +2,7 @@ from threading import Event
 
 from beliefgraph.api.http import worker
 from beliefgraph.ingest.reading import jobs
-from beliefgraph.schema.database import OutageError
+from beliefgraph.schema.connection import OutageError
 
 
 def test_a_job_outlasts_an_outage(harbour, monkeypatch):

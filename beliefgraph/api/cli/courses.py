@@ -10,7 +10,8 @@ from beliefgraph.api.cli.plans import AsOf, Force, Into, Note, Seconds, Seed, So
 from beliefgraph.api.cli.terminal import Json, NetworkName, group, perform, say, table
 
 if TYPE_CHECKING:
-    from beliefgraph.reasoning.decide.courses.operations import Course, Suggestions
+    from beliefgraph.reasoning.decide.courses.choosing import Suggestions
+    from beliefgraph.reasoning.decide.courses.operations import Course
 
 app = group()
 courses = group("Choose a course of action from past cases, and add to them.")
@@ -111,7 +112,7 @@ def suggest(
     json: Json = False,
 ) -> None:
     """Retrieve the courses most like the assessment, score them, and explain the order."""
-    from beliefgraph.reasoning.decide.courses.operations import suggest_courses
+    from beliefgraph.reasoning.decide.courses.choosing import suggest_courses
 
     perform(
         json,
@@ -189,7 +190,7 @@ def plan(
     json: Json = False,
 ) -> None:
     """Turn a course into a detailed plan, and watch its assumptions."""
-    from beliefgraph.reasoning.decide.courses.operations import plan_course
+    from beliefgraph.reasoning.decide.courses.choosing import plan_course
 
     perform(
         json,

@@ -13,7 +13,8 @@ from beliefgraph.words import counted
 if TYPE_CHECKING:
     from beliefgraph.api.ontology import Ontologies
     from beliefgraph.ontology.browse import Branch, Distance, Shown, Usages
-    from beliefgraph.ontology.exchange import Exported, Imported
+    from beliefgraph.ontology.exchange import Imported
+    from beliefgraph.ontology.exporting import Exported
     from beliefgraph.ontology.history import Change
     from beliefgraph.ontology.linking import Linked
     from beliefgraph.ontology.reasoner import Named

@@ -210,7 +210,7 @@ def list_patterns(
     json: Json = False,
 ) -> None:
     """List the stored minings, or the patterns of one."""
-    from beliefgraph.reasoning.patterns.mining import list_minings, show_mining
+    from beliefgraph.reasoning.patterns.kept import list_minings, show_mining
 
     if mining is not None:
         perform(json, lambda db: show_mining(db, mining), _show_mined)
@@ -228,7 +228,7 @@ def list_patterns(
 @pattern_commands.command()
 def show(id: str, json: Json = False) -> None:
     """Show one pattern, some of its instances, and the Cypher that finds it."""
-    from beliefgraph.reasoning.patterns.mining import show_pattern
+    from beliefgraph.reasoning.patterns.kept import show_pattern
 
     def whole(pattern: "Pattern") -> None:
         _show_pattern(pattern)
@@ -264,7 +264,7 @@ def instances(id: str, limit: Limit = 20, skip: Skip = 0, json: Json = False) ->
 @pattern_commands.command()
 def draw(id: str, file: Path, force: Force = False, json: Json = False) -> None:
     """Draw a pattern, as .svg or .dot by the file's ending."""
-    from beliefgraph.reasoning.patterns.mining import draw_pattern
+    from beliefgraph.reasoning.patterns.kept import draw_pattern
 
     format = file.suffix[1:].lower()
     perform(json, lambda db: _written(file, draw_pattern(db, id, format), force), _say_written)
@@ -273,7 +273,7 @@ def draw(id: str, file: Path, force: Force = False, json: Json = False) -> None:
 @pattern_commands.command()
 def lattice(mining: str, file: Path, force: Force = False, json: Json = False) -> None:
     """Draw how a mining's patterns contain one another, as .svg or .dot."""
-    from beliefgraph.reasoning.patterns.mining import draw_lattice
+    from beliefgraph.reasoning.patterns.kept import draw_lattice
 
     format = file.suffix[1:].lower()
     perform(json, lambda db: _written(file, draw_lattice(db, mining, format), force), _say_written)
@@ -315,6 +315,6 @@ def classify(
 @pattern_commands.command("delete")
 def delete_mining(mining: str, json: Json = False) -> None:
     """Delete a mining and its patterns."""
-    from beliefgraph.reasoning.patterns.mining import delete_mining as delete
+    from beliefgraph.reasoning.patterns.kept import delete_mining as delete
 
     perform(json, lambda db: delete(db, mining), lambda _: say(f'Deleted "{mining}".'))

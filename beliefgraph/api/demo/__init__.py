@@ -12,12 +12,8 @@ from beliefgraph.reasoning.belief.assess import Assessment, assess
 from beliefgraph.reasoning.belief.explain import Explanation, explain
 from beliefgraph.reasoning.belief.networks.operations import list_networks
 from beliefgraph.reasoning.belief.sources import rate_source
-from beliefgraph.reasoning.decide.courses.operations import (
-    Suggestions,
-    load_courses,
-    plan_course,
-    suggest_courses,
-)
+from beliefgraph.reasoning.decide.courses.choosing import Suggestions, plan_course, suggest_courses
+from beliefgraph.reasoning.decide.courses.operations import load_courses
 from beliefgraph.reasoning.decide.plans.operations import delete_plan, list_plans
 from beliefgraph.reasoning.decide.plans.results import Plan
 from beliefgraph.reasoning.decide.replanning.operations import Proposed, replan

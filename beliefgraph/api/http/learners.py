@@ -20,13 +20,14 @@ from beliefgraph.reasoning.cases.actions.operations import (
 from beliefgraph.reasoning.cases.chase import imputing, masking
 from beliefgraph.reasoning.cases.chase.imputing import FilledValue
 from beliefgraph.reasoning.cases.chase.masking import Masking
+from beliefgraph.reasoning.cases.fills import load_fills
 from beliefgraph.reasoning.cases.learners import operations as learning
 from beliefgraph.reasoning.cases.learners.operations import Anomalies, Clustering, Comparison
 from beliefgraph.reasoning.cases.learners.selection import Method, RankedAttribute
 from beliefgraph.reasoning.cases.models import ShownModel
 from beliefgraph.reasoning.cases.pivot import operations as pivoting
 from beliefgraph.reasoning.cases.pivot.tabulating import Pivot, PivotQuestion
-from beliefgraph.reasoning.cases.sets import Fill, load_fills
+from beliefgraph.reasoning.cases.sets import Fill
 
 router = guarded_router("Learning from cases")
 

@@ -16,7 +16,7 @@ from beliefgraph.api.http.access import (
     guarded_router,
 )
 from beliefgraph.api.http.database import QUERY_BODY, query_limits
-from beliefgraph.reasoning.patterns import gallery, graphs, mining
+from beliefgraph.reasoning.patterns import gallery, graphs, kept, mining
 from beliefgraph.reasoning.patterns.graphs import GraphSummary
 from beliefgraph.reasoning.patterns.options import Options
 from beliefgraph.reasoning.patterns.results import Classified, Mined, MiningSummary, Pattern
@@ -100,25 +100,25 @@ def mine_and_store(db: AsWriter, name: str, request: MiningRequest) -> Mined:
 @router.get("/minings")
 def list_minings(db: AsReader) -> list[MiningSummary]:
     """List the stored minings."""
-    return mining.list_minings(db)
+    return kept.list_minings(db)
 
 
 @router.get("/minings/{name}")
 def show_mining(db: AsReader, name: str) -> Mined:
     """Return a stored mining with its patterns."""
-    return mining.show_mining(db, name)
+    return kept.show_mining(db, name)
 
 
 @router.delete("/minings/{name}")
 def delete_mining(db: AsWriter, name: str) -> MiningSummary:
     """Delete a mining and its patterns."""
-    return mining.delete_mining(db, name)
+    return kept.delete_mining(db, name)
 
 
 @router.get("/minings/{name}/lattice")
 def draw_lattice(db: AsReader, name: str, format: Format = "svg") -> Response:
     """Draw how a mining's patterns contain one another."""
-    return Response(mining.draw_lattice(db, name, format), media_type=_MEDIA[format])
+    return Response(kept.draw_lattice(db, name, format), media_type=_MEDIA[format])
 
 
 @router.post("/minings/{name}/classify", openapi_extra=QUERY_BODY)
@@ -138,7 +138,7 @@ def classify_file(
 @router.get("/patterns/{id}")
 def show_pattern(db: AsReader, id: str) -> Pattern:
     """Return one stored pattern."""
-    return mining.show_pattern(db, id)
+    return kept.show_pattern(db, id)
 
 
 @router.get("/minings/{name}/outline")
@@ -158,4 +158,4 @@ def list_instances(
 @router.get("/patterns/{id}/picture")
 def draw_pattern(db: AsReader, id: str, format: Format = "svg") -> Response:
     """Draw a stored pattern."""
-    return Response(mining.draw_pattern(db, id, format), media_type=_MEDIA[format])
+    return Response(kept.draw_pattern(db, id, format), media_type=_MEDIA[format])

@@ -9,6 +9,7 @@ from beliefgraph.api.http.networks import AsOf
 from beliefgraph.errors import InputError
 from beliefgraph.formats.structured import parse_structured
 from beliefgraph.ingest.plan_progress import report_progress
+from beliefgraph.reasoning.decide.courses import choosing
 from beliefgraph.reasoning.decide.courses import operations as courses
 from beliefgraph.reasoning.decide.plans import operations as plans
 from beliefgraph.reasoning.decide.plans.reading import plan_in
@@ -169,13 +170,13 @@ def export_courses(db: AsReader, name: str) -> dict[str, Any]:
 def suggest_courses(
     db: AsReader,
     name: str,
-    nearest: Annotated[int, Query(ge=1, le=1000)] = courses.NEAREST,
+    nearest: Annotated[int, Query(ge=1, le=1000)] = choosing.NEAREST,
     criteria: Annotated[str | None, Query(description='JSON, as in {"cost": "low 2"}')] = None,
     borrow: Annotated[list[str] | None, Query(description="Other networks to consider")] = None,
     as_of: AsOf = None,
-) -> courses.Suggestions:
+) -> choosing.Suggestions:
     """Retrieve the courses most like the assessment, score them, and explain the order."""
-    return courses.suggest_courses(
+    return choosing.suggest_courses(
         db, name, nearest, _mapping(criteria, "criteria"), borrow or (), as_of
     )
 
@@ -213,7 +214,7 @@ def plan_course(
     as_of: AsOf = None,
 ) -> Plan:
     """Turn a course into a detailed plan, and watch its assumptions."""
-    return courses.plan_course(
+    return choosing.plan_course(
         db, name, course, seconds, name=plan, borrow=borrow, solver=solver, seed=seed, as_of=as_of
     )
 

@@ -16,7 +16,8 @@ from beliefgraph.errors import BeliefGraphError, InputError, UnavailableError
 from beliefgraph.ingest.messages.handling import Message, handle
 from beliefgraph.reasoning.alerts.raising import raise_alert
 from beliefgraph.reasoning.belief.structure import current_structure
-from beliefgraph.schema.database import Database, OutageError
+from beliefgraph.schema.connection import OutageError
+from beliefgraph.schema.database import Database
 from beliefgraph.schema.transaction import lookup
 
 if TYPE_CHECKING:

@@ -10,7 +10,8 @@ from typing import Any, NoReturn, TypeVar
 import neo4j
 
 from beliefgraph.errors import ForbiddenError
-from beliefgraph.schema.database import RETRY_SECONDS, Database
+from beliefgraph.schema.connection import RETRY_SECONDS
+from beliefgraph.schema.database import Database
 from beliefgraph.schema.tokens import Caller, find_caller
 
 T = TypeVar("T")

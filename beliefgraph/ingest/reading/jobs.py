@@ -10,7 +10,8 @@ from pydantic import BaseModel
 from beliefgraph.errors import BeliefGraphError, NotFoundError
 from beliefgraph.ingest.reading.pending import read_pending
 from beliefgraph.reasoning.belief.structure import current_structure
-from beliefgraph.schema.database import Database, OutageError
+from beliefgraph.schema.connection import OutageError
+from beliefgraph.schema.database import Database
 from beliefgraph.schema.transaction import Transaction, lookup, native
 
 PROGRESS_SECONDS = 1.0

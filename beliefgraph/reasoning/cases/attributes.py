@@ -10,7 +10,8 @@ from beliefgraph.errors import InputError
 from beliefgraph.reasoning.cases import store
 from beliefgraph.reasoning.cases.bands import banded
 from beliefgraph.reasoning.cases.coding import Cells, table_of
-from beliefgraph.reasoning.cases.sets import CaseSet, attributes_text, find_set, load_set
+from beliefgraph.reasoning.cases.saving import attributes_text
+from beliefgraph.reasoning.cases.sets import CaseSet, find_set, load_set
 from beliefgraph.reasoning.cases.table import Attribute, Column, Direction, Kind, label
 from beliefgraph.schema.database import Database
 from beliefgraph.schema.transaction import Transaction

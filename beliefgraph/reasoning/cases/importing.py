@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from beliefgraph.errors import ConflictError, InputError, LimitError
-from beliefgraph.reasoning.cases import sets, store
+from beliefgraph.reasoning.cases import saving, sets, store
 from beliefgraph.reasoning.cases.coding import Cells, Decimal, forget, table_of
 from beliefgraph.reasoning.cases.files import Cases, read_cells, read_files
 from beliefgraph.reasoning.cases.sets import CaseSet
@@ -100,7 +100,7 @@ def import_query(
     if reading.unknown:
         raise InputError("Let the query return null for what is unknown, or give --snapshot.")
     _declare(cells, reading, max_cells)
-    found = sets.save_query(db, name, cells, query, parameters or {}, mode == "replace")
+    found = saving.save_query(db, name, cells, query, parameters or {}, mode == "replace")
     return Imported(**dict(found), added=0, trees=update_trees(db, name, max_cells))
 
 
@@ -119,7 +119,7 @@ def _store(
         found = _append(db, cells, name, source, max_cells)
     else:
         before = db.read(lambda tx: store.sets(tx, name))
-        found = sets.save_cases(db, name, table_of(cells), source, mode == "replace", cells)
+        found = saving.save_cases(db, name, table_of(cells), source, mode == "replace", cells)
         if before and before[0]["version"] == found.version:
             return Imported(**dict(found), added=0, trees=[])
     return Imported(**dict(found), added=added, trees=update_trees(db, name, max_cells))
@@ -174,11 +174,11 @@ def _append(db: Database, cells: Cells, name: str, source: str, max_cells: int |
             raise InputError(f"{cells.name}: has two columns for one of the set's.")
         table = table_of(named)
         first = store.next_row(tx, name)
-        for part in sets.batches(sets.case_properties(table, named), len(table.columns)):
+        for part in sets.batches(saving.case_properties(table, named), len(table.columns)):
             store.add_to_set(tx, name, first, part)
             first += len(part)
         grown = [table[a.name].attribute if a.name in table else a for a in found.attributes]
-        store.update_set(tx, name, {"attributes": sets.attributes_text(grown)})
+        store.update_set(tx, name, {"attributes": saving.attributes_text(grown)})
         after = {"cases": found.cases + len(table), "source": source}
         tx.record_change("append cases", f"cases {name}", {"cases": found.cases}, after)
         return sets.find_set(tx, name)

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from beliefgraph.errors import NotFoundError
 from beliefgraph.reasoning.patterns import store
-from beliefgraph.reasoning.patterns.mining import require_mining
+from beliefgraph.reasoning.patterns.kept import require_mining
 from beliefgraph.reasoning.patterns.results import Mined, Shape
 from beliefgraph.schema.database import Database
 from beliefgraph.schema.transaction import Transaction

@@ -4,7 +4,8 @@ import pytest
 
 from beliefgraph.api.messages import consumer
 from beliefgraph.ingest.messages.handling import Message
-from beliefgraph.schema.database import Database, OutageError
+from beliefgraph.schema.connection import OutageError
+from beliefgraph.schema.database import Database
 from benchmarks.faults.trial import Trial
 
 FAULTS = [

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from beliefgraph.reasoning.cases.files import read_cases
 from beliefgraph.reasoning.cases.models import list_models
-from beliefgraph.reasoning.cases.sets import save_cases
+from beliefgraph.reasoning.cases.saving import save_cases
 
 
 def choose(page, field, option):

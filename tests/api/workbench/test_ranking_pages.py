@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from beliefgraph.api.signals import Effort
 from beliefgraph.reasoning.cases.files import read_cases
-from beliefgraph.reasoning.cases.sets import save_cases
+from beliefgraph.reasoning.cases.saving import save_cases
 
 PORTS = [
     {"port": "Averly", "cost": 100, "days": 9, "closure": "strike"},

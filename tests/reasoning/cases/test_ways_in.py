@@ -4,7 +4,8 @@ from beliefgraph.errors import ForbiddenError, InputError, LimitError
 from beliefgraph.reasoning.alerts.operations import list_alerts
 from beliefgraph.reasoning.cases import store
 from beliefgraph.reasoning.cases.files import read_cases
-from beliefgraph.reasoning.cases.sets import Fill, load_fills, save_fills
+from beliefgraph.reasoning.cases.fills import load_fills, save_fills
+from beliefgraph.reasoning.cases.sets import Fill
 from tests.reasoning.cases.samples import WEATHER, awkward, loans, weather
 
 STORMS = [case | {"outlook": "overcast", "windy": "true", "play": "no"} for case in weather()]

@@ -20,7 +20,8 @@ from beliefgraph.errors import InputError
 from beliefgraph.reasoning.belief.networks.operations import list_networks
 from beliefgraph.reasoning.patterns.gallery import outline_mining
 from beliefgraph.reasoning.patterns.graphs import import_graph, list_graphs
-from beliefgraph.reasoning.patterns.mining import list_minings, mine
+from beliefgraph.reasoning.patterns.kept import list_minings
+from beliefgraph.reasoning.patterns.mining import mine
 from beliefgraph.reasoning.patterns.results import MiningSummary
 
 PREVIEWED = 4

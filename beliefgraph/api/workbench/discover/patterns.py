@@ -25,7 +25,7 @@ from beliefgraph.reasoning.patterns.gallery import (
     list_instances,
     outline_mining,
 )
-from beliefgraph.reasoning.patterns.mining import delete_mining
+from beliefgraph.reasoning.patterns.kept import delete_mining
 from beliefgraph.reasoning.patterns.results import PatternEdge
 from beliefgraph.reasoning.patterns.selection import HUB
 from beliefgraph.words import counted

@@ -20,16 +20,10 @@ from beliefgraph.reasoning.cases.chase.filling import (
     strongest_rules,
 )
 from beliefgraph.reasoning.cases.chase.voters import MISSING, Places, State, Weights
+from beliefgraph.reasoning.cases.fills import load_fills, save_fills
 from beliefgraph.reasoning.cases.quantiles import condition_text, values_text
-from beliefgraph.reasoning.cases.sets import (
-    CaseSet,
-    Fill,
-    attributes_text,
-    find_set,
-    load_fills,
-    load_set,
-    save_fills,
-)
+from beliefgraph.reasoning.cases.saving import attributes_text
+from beliefgraph.reasoning.cases.sets import CaseSet, Fill, find_set, load_set
 from beliefgraph.reasoning.cases.table import Attribute, CaseTable, Column
 from beliefgraph.reasoning.relax.results import SiteReply
 from beliefgraph.schema.database import Database

@@ -13,7 +13,8 @@ from beliefgraph.errors import InputError, LimitError
 from beliefgraph.reasoning.cases.chase.coded import Coded
 from beliefgraph.reasoning.cases.chase.filling import Chase
 from beliefgraph.reasoning.cases.chase.hiding import hide as search
-from beliefgraph.reasoning.cases.sets import load_cases, save_cases
+from beliefgraph.reasoning.cases.saving import save_cases
+from beliefgraph.reasoning.cases.sets import load_cases
 from beliefgraph.reasoning.cases.table import CaseTable, Column
 from beliefgraph.reasoning.names import checked_name
 from beliefgraph.schema.database import Database

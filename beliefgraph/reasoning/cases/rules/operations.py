@@ -10,7 +10,8 @@ from beliefgraph.reasoning.cases.rules.model import RuleTable
 from beliefgraph.reasoning.cases.rules.parsing import parse_rules
 from beliefgraph.reasoning.cases.rules.refining import Revision, refined
 from beliefgraph.reasoning.cases.rules.rule import Rule
-from beliefgraph.reasoning.cases.sets import load_cases, save_cases
+from beliefgraph.reasoning.cases.saving import save_cases
+from beliefgraph.reasoning.cases.sets import load_cases
 from beliefgraph.reasoning.cases.table import CaseTable
 from beliefgraph.reasoning.cases.tree.operations import load_tree
 from beliefgraph.reasoning.names import checked_name

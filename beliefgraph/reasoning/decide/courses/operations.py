@@ -1,35 +1,24 @@
-"""Load, suggest, edit and carry out courses of action, and keep them with their outcomes."""
+"""Load and edit courses of action, and keep them with their outcomes."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from beliefgraph.errors import ConflictError, InputError, NotFoundError, did_you_mean
 from beliefgraph.formats.structured import load_structured
-from beliefgraph.reasoning.belief.assess import Assessment, assess
+from beliefgraph.reasoning.belief.assess import assess
 from beliefgraph.reasoning.belief.structure import current_structure
 from beliefgraph.reasoning.decide.courses import store
-from beliefgraph.reasoning.decide.courses.matching import (
-    USUAL_CRITERIA,
-    Case,
-    Present,
-    Suggestion,
-    rank_courses,
-)
-from beliefgraph.reasoning.decide.courses.spec import CourseSpec, Criterion, Library, parse_library
+from beliefgraph.reasoning.decide.courses.spec import CourseSpec, Library, parse_library
 from beliefgraph.reasoning.decide.plans import making
 from beliefgraph.reasoning.decide.plans.formulas import Formula
-from beliefgraph.reasoning.decide.plans.reading import edited, parse_plan
-from beliefgraph.reasoning.decide.plans.results import Plan
-from beliefgraph.reasoning.decide.plans.search import SECONDS, Effort, Solver
+from beliefgraph.reasoning.decide.plans.reading import edited
 from beliefgraph.schema.database import Database
 from beliefgraph.schema.transaction import Transaction
-
-NEAREST = 5
 
 
 class Course(CourseSpec):
@@ -53,17 +42,6 @@ class CoursesLoaded(BaseModel):
     added: int
     unchanged: int
     replaced: int
-
-
-class Suggestions(BaseModel):
-    """The courses that suit an assessment, best first."""
-
-    network: str
-    as_of: datetime
-    summary: str
-    considered: int = Field(description="Stored courses, of which the nearest were scored")
-    criteria: dict[str, Criterion]
-    courses: list[Suggestion]
 
 
 def load_courses(
@@ -148,7 +126,7 @@ def _course(found: dict[str, Any]) -> Course:
     return Course(**json.loads(found["document"]), **kept)
 
 
-def _courses(tx: Transaction, networks: list[str] | None) -> list[Course]:
+def courses_of(tx: Transaction, networks: list[str] | None) -> list[Course]:
     for network in networks or ():
         current_structure(tx, network)
     return [_course(each) for each in store.courses(tx, networks)]
@@ -157,14 +135,14 @@ def _courses(tx: Transaction, networks: list[str] | None) -> list[Course]:
 def find_course(tx: Transaction, network: str, name: str) -> Course:
     """Return a course, or say that there is none such."""
     if not (found := store.courses(tx, [network], [name])):
-        hint = did_you_mean(name, [course.name for course in _courses(tx, [network])])
+        hint = did_you_mean(name, [course.name for course in courses_of(tx, [network])])
         raise NotFoundError(f'No course "{name}" in network "{network}".{hint}')
     return _course(found[0])
 
 
 def list_courses(db: Database, network: str | None = None) -> list[Course]:
     """Return the courses of a network, or of all, by name."""
-    return db.read(lambda tx: _courses(tx, [network] if network else None))
+    return db.read(lambda tx: courses_of(tx, [network] if network else None))
 
 
 def show_course(db: Database, network: str, name: str) -> Course:
@@ -174,7 +152,7 @@ def show_course(db: Database, network: str, name: str) -> Course:
 
 def export_courses(db: Database, network: str) -> dict[str, Any]:
     """Return a network's courses and criteria, as a file would give them."""
-    courses, criteria = db.read(lambda tx: (_courses(tx, [network]), store.criteria(tx, network)))
+    courses, criteria = db.read(lambda tx: (courses_of(tx, [network]), store.criteria(tx, network)))
     documents = [course.spec().document() for course in courses]
     return {
         "network": network,
@@ -193,61 +171,6 @@ def delete_course(db: Database, network: str, name: str) -> Course:
         return course
 
     return db.write(work)
-
-
-def suggest_courses(
-    db: Database,
-    network: str,
-    nearest: int = NEAREST,
-    criteria: Mapping[str, Any] | None = None,
-    borrow: Sequence[str] = (),
-    as_of: datetime | str | None = None,
-) -> Suggestions:
-    """Retrieve the courses most like the assessment, score them, and explain the order.
-
-    `criteria` change the stored ones for this once. `borrow` adds other networks' courses.
-    """
-    if nearest < 1:
-        raise InputError("At least one course must be retrieved.")
-    return suggest(db, assess(db, network, as_of), nearest, criteria or {}, borrow)
-
-
-def suggest(
-    db: Database,
-    assessment: Assessment,
-    nearest: int,
-    changes: Mapping[str, Any],
-    borrow: Sequence[str],
-) -> Suggestions:
-    """Suggest courses for an assessment that is at hand."""
-    network = assessment.network
-    courses, stored = db.read(
-        lambda tx: (_courses(tx, [network, *borrow]), store.criteria(tx, network))
-    )
-    usual = {name: criterion.model_dump() for name, criterion in USUAL_CRITERIA.items()}
-    measured = {*usual, *(name for course in courses for name in course.measures)}
-    given = {name: each for name, each in json.loads(stored or "{}").items() if name in measured}
-    given = given if any(each.get("weight", 1) for each in given.values()) else usual
-    for name, change in changes.items():
-        is_weight = isinstance(change, int | float)
-        given[name] = given.get(name, {}) | {"weight": change} if is_weight else change
-    criteria = parse_library({"criteria": given}, "The criteria").criteria or {}
-    cases = [Case(course.network, course) for course in courses]
-    ranked = rank_courses(cases, assessment, criteria, nearest)
-    summary = "No stored course shares a hypothesis with this network."
-    if ranked:
-        best = ranked[0]
-        summary = f'"{best.name}" suits best, with a score of {best.score:.2f}. {best.why}'
-    elif not courses:
-        summary = "No course of action is stored yet. Load some with `courses load FILE`."
-    return Suggestions(
-        network=network,
-        as_of=assessment.as_of,
-        summary=summary,
-        considered=len(courses),
-        criteria=criteria,
-        courses=ranked,
-    )
 
 
 def edit_course(
@@ -329,40 +252,3 @@ def keep(
 def _cut(mass: float) -> float:
     """Round down, so that a belief and a disbelief never add to more than 1."""
     return int(mass * 10_000 + 1e-6) / 10_000
-
-
-def course_draft(course: Course, assessment: Assessment, name: str) -> making.Draft:
-    """Return a course's plan, with its assumptions in the ids of the assessment's network."""
-    if course.plan is None:
-        raise InputError(
-            f'Course "{course.name}" has no plan. Give it tasks or stops under "plan".'
-        )
-    present, case = Present(assessment), Case(course.network, course)
-    assumptions = [
-        each
-        | {"hypothesis": getattr(present.find(case, each["hypothesis"]), "id", each["hypothesis"])}
-        for each in course.plan.get("assumptions", [])
-    ]
-    ours = {"name": name, "network": assessment.network, "assumptions": assumptions}
-    spec = parse_plan(
-        {"description": course.description} | course.plan | ours, f'Course "{course.name}"'
-    )
-    return making.Draft(spec, assessment, course=course.name, course_network=course.network)
-
-
-def plan_course(
-    db: Database,
-    network: str,
-    course: str,
-    seconds: float = SECONDS,
-    *,
-    name: str | None = None,
-    borrow: str | None = None,
-    solver: Solver = "auto",
-    seed: int = 0,
-    as_of: datetime | str | None = None,
-) -> Plan:
-    """Turn a course, of this network or the one to `borrow` from, into a stored, detailed plan."""
-    found = show_course(db, borrow or network, course)
-    draft = course_draft(found, assess(db, network, as_of), name or f"{network}-{course}"[:200])
-    return making.save(db, draft, making.solved(db, draft, Effort(seconds, seed=seed), solver))

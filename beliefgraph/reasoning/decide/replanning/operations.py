@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from beliefgraph.errors import ConflictError, InputError
 from beliefgraph.reasoning.belief.assess import Assessment, assess
+from beliefgraph.reasoning.decide.courses import choosing
 from beliefgraph.reasoning.decide.courses import operations as courses
 from beliefgraph.reasoning.decide.courses import store as course_store
 from beliefgraph.reasoning.decide.courses.spec import MAX_COURSES, Ending
@@ -96,7 +97,7 @@ def replan(
         if assessment is None:
             raise InputError(f'Plan "{name}" has no network, and so no courses to choose from.')
         chosen = course or _best_course(db, assessment, unmet)
-        draft = courses.course_draft(
+        draft = choosing.course_draft(
             courses.show_course(db, assessment.network, chosen), assessment, name
         )
         if source.start and draft.spec.unit and not draft.spec.start:
@@ -133,7 +134,7 @@ def replan(
 
 
 def _best_course(db: Database, assessment: Assessment, unmet: list[str]) -> str:
-    for each in courses.suggest(db, assessment, MAX_COURSES, {}, ()).courses:
+    for each in choosing.suggest(db, assessment, MAX_COURSES, {}, ()).courses:
         if each.has_plan and not each.broken:
             return each.name
     raise NoPlanError(

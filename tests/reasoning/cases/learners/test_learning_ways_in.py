@@ -9,7 +9,8 @@ import pytest
 
 from beliefgraph.reasoning.cases import models
 from beliefgraph.reasoning.cases.files import read_cases
-from beliefgraph.reasoning.cases.sets import load_cases, save_cases
+from beliefgraph.reasoning.cases.saving import save_cases
+from beliefgraph.reasoning.cases.sets import load_cases
 
 ACTIONS = ["--target", "result", "--to", "well", "--stable", "age", "--flexible", "drug,diet"]
 WEAPONS = """@prefix : <http://example.org/> . @prefix owl: <http://www.w3.org/2002/07/owl#> .

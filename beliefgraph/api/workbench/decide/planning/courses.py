@@ -23,7 +23,7 @@ from beliefgraph.api.workbench.widgets.panels import (
 from beliefgraph.api.workbench.widgets.tables import Column, Table
 from beliefgraph.api.workbench.widgets.text import chip, heading, link, markup, note, text
 from beliefgraph.formats.structured import dump_yaml, parse_structured
-from beliefgraph.reasoning.decide.courses import operations
+from beliefgraph.reasoning.decide.courses import choosing, operations
 from beliefgraph.reasoning.decide.courses.matching import CriterionShare, Difference, Suggestion
 from beliefgraph.reasoning.decide.plans.pictures import COLOURS
 
@@ -41,7 +41,7 @@ async def courses(network: str = "") -> None:
     shown: list[object] = []
 
     async def again() -> None:
-        found = await call(operations.suggest_courses, name, int(nearest.value or 1), weights)
+        found = await call(choosing.suggest_courses, name, int(nearest.value or 1), weights)
         stored = await call(operations.list_courses, name)
         if shown == [found.courses, stored]:
             return
@@ -67,7 +67,7 @@ async def courses(network: str = "") -> None:
     async def export() -> None:
         download(f"{name}-courses.yaml", dump_yaml(await call(operations.export_courses, name)))
 
-    first = await call(operations.suggest_courses, name)
+    first = await call(choosing.suggest_courses, name)
     with columns("3fr 1fr"):
         order = Panel(plain=True)
         with Panel(plain=True):
@@ -78,7 +78,7 @@ async def courses(network: str = "") -> None:
                         field = ui.number(criterion, value=given.weight, min=0).classes("grow")
                     field.props("debounce=300")
                     field.on_value_change(guarded(partial(weigh, criterion, field)))
-                nearest = ui.number("Cases to retrieve", value=operations.NEAREST, min=1, max=50)
+                nearest = ui.number("Cases to retrieve", value=choosing.NEAREST, min=1, max=50)
                 nearest.on_value_change(guarded(again))
             with Panel("Add courses"):
                 upload("Drop a YAML file of courses", load)
@@ -144,7 +144,7 @@ def _now(difference: Difference) -> object:
 
 def _plan_button(network: str, name: str, primary: bool) -> None:
     async def plan() -> None:
-        made = await call(operations.plan_course, network, name)
+        made = await call(choosing.plan_course, network, name)
         ui.navigate.to(address("/decide/plan", name=made.name))
 
     action("Plan it", plan, writes=True, icon="view_timeline", primary=primary)
