@@ -22,7 +22,7 @@ from beliefgraph import BeliefGraph, Settings
 
 ROOT = Path(__file__).parents[1]
 RUNS = {
-    "everything": "everything",
+    "everything": "everything --seed 2",
     "ingest": "ingest_speed bulk single queue million",
     "files": "reading_files",
     "workbench": "workbench_speed",

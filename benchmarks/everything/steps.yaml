@@ -217,7 +217,7 @@ Cases:
 - [cases forget boosted, DELETE /models/boosted]
 - [site share Case, PUT /shared-labels/Case, {}]
 - [site shared, GET /shared-labels]
-- [~, POST /definitions, {labels: [Case], attribute: late, operator: "=", values: ["yes"], attributes: {wind: text, crew: text}}]
+- [~, POST /definitions, {labels: [Case], attribute: late, operator: IN, values: ["yes"], attributes: {wind: text, crew: text}}]
 - [site unshare Case, DELETE /shared-labels/Case]
 - [site list, ~]
 Deciding:

@@ -1,6 +1,5 @@
 """The `beliefgraph` command. A command imports what it needs when it runs, so help is quick."""
 
-import atexit
 import gc
 import os
 import sys
@@ -112,8 +111,6 @@ def run() -> None:
     # One thread for NumPy's small sums: starting a pool costs more than they do.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(COLLECT_AFTER)
-    # What is left goes with the process, and need not be searched for cycles first.
-    atexit.register(gc.freeze)
     if arguments and {"--help", "--version"}.isdisjoint(arguments):
         _import_driver()
     try:
