@@ -142,7 +142,7 @@ def delete_terms(tx: Transaction, edition: str, nodes: Sequence[str]) -> None:
     """Queue the deletion of terms."""
     tx.queue(
         """UNWIND $nodes AS node
-        MATCH (t:OntologyTerm {node: node}) USING INDEX t:OntologyTerm(node)
+        MATCH (t:OntologyTerm {node: node}) USING INDEX SEEK t:OntologyTerm(node)
         WHERE t.edition = $edition DELETE t""",
         nodes=nodes,
         edition=edition,
@@ -164,7 +164,7 @@ def terms_at(tx: Transaction, editions: Collection[str], nodes: Collection[str])
         for part in in_parts(list(nodes) if editions else [])
         for row in tx.value(
             """UNWIND $nodes AS node
-            MATCH (t:OntologyTerm {node: node}) USING INDEX t:OntologyTerm(node)
+            MATCH (t:OntologyTerm {node: node}) USING INDEX SEEK t:OntologyTerm(node)
             WHERE t.edition IN $editions RETURN collect([t.edition, node, t.triples])""",
             nodes=part,
             editions=list(editions),
