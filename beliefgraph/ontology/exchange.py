@@ -105,7 +105,7 @@ def import_ontology(
             lambda tx: declarations_in(tx, closure(store.ontologies(tx), iris).ontologies)
         )
 
-    with collecting_rarely():
+    with collecting_rarely(all_kept=True):
         db.progress("Reading", 0, None)
         document = read_document(db, file, declarations)
         if not document.descriptions:

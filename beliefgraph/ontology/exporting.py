@@ -48,7 +48,7 @@ def export_ontology(db: Database, name: str, syntax: str = "turtle") -> Exported
             known = declarations_in(tx, imported)
         return ontology, everything(store.descriptions(tx, ontology)), known
 
-    with collecting_rarely():
+    with collecting_rarely(all_kept=True):
         ontology, statements, known = read_steadily(db, read)
         text = writing.WRITERS.get(chosen, writing.rdfxml)(statements, ontology.prefixes)
     lost: list[str] = []

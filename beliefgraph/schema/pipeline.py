@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 COLLECT_AFTER = 200_000
+_NEVER = 2**31 - 1
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -25,12 +26,15 @@ def overlapped(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
 
 
 @contextmanager
-def collecting_rarely() -> Iterator[None]:
-    """Looking for cycles after every 700 new objects would take 40% of a large load's time."""
+def collecting_rarely(all_kept: bool = False) -> Iterator[None]:
+    """Looking for cycles after every 700 new objects would take 40% of a large load's time.
+
+    Where `all_kept` until the end, there is nothing to find at all.
+    """
     usual = gc.get_threshold()
-    gc.set_threshold(COLLECT_AFTER)
+    gc.set_threshold(_NEVER if all_kept else COLLECT_AFTER)
     try:
         yield
     finally:
-        if usual[0] != COLLECT_AFTER:
+        if usual[0] < COLLECT_AFTER:
             gc.set_threshold(*usual)
