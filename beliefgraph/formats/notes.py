@@ -25,8 +25,9 @@ _BARE_DATE = re.compile(
 )
 _LONGEST_HEADING = 100
 _HEAD_CHARACTERS = HEAD_LINES * _LONGEST_HEADING
-_LONGEST_NAME = 6
-"""Words. More after "Source:" may be what a source says."""
+_LONGEST_NAME = 4
+_IN_A_NAME = {"of", "the", "and", "for", "de"}
+_LETTER = re.compile(r"\w")
 
 
 def read_notes(path: Path, name: str, skip: Skip) -> Iterator[Document]:
@@ -66,12 +67,17 @@ def headed(text: str) -> Document:
     return Document(text, title=title, time=date, source=source)
 
 
-def is_letterhead(sentence: str, start: int) -> bool:
-    """Say whether words at some place in a text only state its date or its source."""
+def is_letterhead(sentence: str, start: int, text: str) -> bool:
+    """Say whether a sentence at some place in a text only states the date or source of the rest."""
     labelled = start < _HEAD_CHARACTERS and _LABELLED.fullmatch(sentence)
-    if not labelled or _LABELS.get(labelled[1].lower(), labelled[1].lower()) == "title":
+    if not (labelled and _LETTER.search(text, start + len(sentence))):
         return False
-    return len(labelled[2].split()) <= _LONGEST_NAME and not labelled[2].endswith((".", "!", "?"))
+    label, words = labelled[1].lower(), labelled[2].split()
+    if label == "source":
+        # "Source: Iran to cut exports" is a headline.
+        is_name = all(word in _IN_A_NAME or not word.islower() for word in words[1:])
+        return is_name and len(words) <= _LONGEST_NAME
+    return _LABELS.get(label, label) == "date" and not labelled[2].endswith(".")
 
 
 def _with_front_matter(front: re.Match[str], name: str) -> Document:

@@ -42,6 +42,7 @@ _PUBLISHED = (
 """Where a page declares its date, surest first. Trafilatura would also guess one from the text."""
 _BLANKS = re.compile(r"\s{200,}")
 _UNSETTABLE = re.compile("[\\x00-\\x08\\x0b\\x0c\\x0e-\\x1f\\ufffe\\uffff]")
+"""lxml parses these, but refuses to be given them."""
 _LINKED_DATA = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
 
 

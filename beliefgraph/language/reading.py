@@ -29,7 +29,8 @@ def read_claims(text: str, time: datetime | None) -> Iterator[Claim]:
         elif not all(_is_all_quoted(utterance.parse.sentence) for utterance in passage):
             speaker = None  # But a bare quotation goes on with the speaker before it.
         for utterance in passage:
-            if not is_letterhead(utterance.parse.sentence.text, utterance.parse.sentence.offset):
+            sentence = utterance.parse.sentence
+            if not is_letterhead(sentence.text, sentence.offset, text):
                 yield _claim(utterance, speaker, time)
 
 

@@ -29,7 +29,7 @@ def line(entry: Any) -> str:
 def stored(properties: dict[str, Any], times: Iterable[Sequence[str]] = ()) -> dict[str, Any]:
     """Tag the values that JSON would otherwise take for plain lists.
 
-    `times` are more properties: each a key, and a datetime as Neo4j's `toString` writes it.
+    `times` are more properties: each a key, and a datetime as text that Neo4j wrote.
     """
     if not _PLAIN.issuperset(map(type, properties.values())):
         properties = {key: _untupled(value) for key, value in properties.items()}
@@ -64,14 +64,14 @@ def _tagged(value: Any) -> dict[str, Any]:
 _encode = json.JSONEncoder(separators=(",", ":"), default=_tagged, check_circular=False).encode
 
 
-def restored(properties: dict[str, Any]) -> tuple[dict[str, Any], list[tuple[str, str]]]:
-    """Return what `stored` was given."""
+def restored(properties: dict[str, Any]) -> tuple[dict[str, Any], list[tuple[str, ...]]]:
+    """Return what `stored` was given. A time's zone, if it was written apart, comes third."""
     plain, times = {}, []
     for key, value in properties.items():
         if type(value) in _PLAIN:
             plain[key] = value
         elif isinstance(value, dict) and "instant" in value:
-            times.append((key, value["instant"]))
+            times.append((key, *value["instant"].split(" ")))
         else:
             plain[key] = _untagged(value)
     return plain, times

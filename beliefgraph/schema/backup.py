@@ -73,13 +73,15 @@ def backup(db: Database, file: str | Path, force: bool = False) -> Backup:
 def _properties(x: str) -> str:
     """Return Cypher for the keys and values of all but datetimes, and then for those as text.
 
-    The driver takes ten times as long over a datetime as over its text.
+    The driver takes ten times as long over a datetime as over its text. Neo4j cannot parse an
+    offset with seconds, as zones had before 1900 or so: such a time is in UTC, and then its zone.
     """
-    is_time = f"{x}[key] IS :: ZONED DATETIME"
-    return (
-        f"[key IN keys({x}) WHERE NOT {is_time} | [key, {x}[key]]],"
-        f" [key IN keys({x}) WHERE {is_time} | [key, toString({x}[key])]]"
-    )
+    value, is_time = f"{x}[key]", f"{x}[key] IS :: ZONED DATETIME"
+    return f"""[key IN keys({x}) WHERE NOT {is_time} | [key, {value}]],
+        [key IN keys({x}) WHERE {is_time} | [key, CASE WHEN {value}.offsetSeconds % 60 = 0
+            THEN toString({value})
+            ELSE toString(datetime({{datetime: {value}, timezone: 'Z'}})) + ' ' + {value}.timezone
+        END]]"""
 
 
 def _write(db: Database, file: IO[bytes], made: Backup) -> Backup:
@@ -178,7 +180,9 @@ def _readied(batch: list[list[Any]]) -> list[list[Any]]:
 
 def _create(session: neo4j.Session, ids: dict[str, str], rows: list[list[Any]]) -> tuple[int, int]:
     """Create nodes and note their new ids, or create relationships. Return how many of each."""
-    fill = "SET x = row[-2] FOREACH (time IN row[-1] | SET x[time[0]] = datetime(time[1]))"
+    fill = """SET x = row[-2] FOREACH (time IN row[-1] | SET x[time[0]] =
+        CASE WHEN time[2] IS NULL THEN datetime(time[1])
+        ELSE datetime({datetime: datetime(time[1]), timezone: time[2]}) END)"""
     if len(rows[0]) == 4:
         [created] = session.run(
             f"UNWIND $rows AS row CREATE (x:$(row[1])) {fill} RETURN collect(elementId(x))",

@@ -189,6 +189,8 @@ def test_an_initial_before_a_small_letter_ends_no_answer():
         ("**Date:** 6 November 2024", False),
         ("Subject: Bridge closed", True),
         ("Source: the dam has burst.", True),
+        ("Source: Iran to cut exports", True),
+        ("Source: Port of Averly", False),
         ("Source: an officer who saw the dam burst at dawn today", True),
     ],
 )
@@ -196,3 +198,4 @@ def test_a_letterhead_is_no_claim(line, is_claim):
     claims = list(read_claims(f"{line}\n\nThe bridge is shut.", None))
     assert len(claims) == 1 + is_claim
     assert claims[-1].text == "The bridge is shut."
+    assert len(list(read_claims(line, None))) == 1

@@ -9,6 +9,7 @@ from beliefgraph.schema import backup
 EVERY_TYPE = """MATCH (e:Evidence {id: 'e'}) SET e += {
     zoned: datetime('2024-03-31T02:30:00.123456789[Europe/Lisbon]'),
         offset: datetime('1960-01-01T00:00+05:30'),
+    twice: datetime('2024-10-27T01:30Z[Europe/Lisbon]'),
     local: localdatetime('2024-01-01T10:00'), day: date('0800-12-25'), clock: time('10:00+01:00'),
     span: duration('P1Y2M3DT4.5S'), spans: [duration('P1D')], days: [date('2024-02-29')],
     place: point({latitude: 1.5, longitude: 2}), flat: point({x: 1, y: 2, z: 3}),
@@ -48,6 +49,20 @@ def test_a_restore_gives_back_every_node_link_and_type_of_value(harbour, saved):
     harbour.ingest({"hypothesis": "strike", "belief": 0.5}, "harbour")
     assert harbour.assess("harbour")["strike"].belief == pytest.approx(0.8)
     assert harbour.check().ok
+
+
+@pytest.mark.parametrize("zone", ["Europe/Lisbon", "Asia/Kolkata", "+01:02:03", "UTC", "Z"])
+def test_a_time_keeps_its_instant_and_its_zone(harbour, saved, zone):
+    times = "[year IN [-5, 1850, 2024, 12000] | datetime({year: year, timezone: $zone})]"
+    harbour.cypher(
+        f"UNWIND {times} AS t CREATE (:Note {{t: t}})-[:AT {{t: t}}]->()",
+        {"zone": zone},
+        write=True,
+    )
+    harbour.backup(saved, force=True)
+    harbour.restore(saved, force=True)
+    same = f"MATCH (n:Note)-[r]->() WHERE n.t = r.t AND n.t IN {times} RETURN count(*) AS n"
+    assert harbour.cypher(same, {"zone": zone}) == [{"n": 4}]
 
 
 def test_nothing_is_overwritten_unasked(harbour, saved):
