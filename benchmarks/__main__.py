@@ -66,7 +66,7 @@ RUNS = {
     "decide-signals": "decide_signals $data/series",
     "faults": "faults",
 }
-ONE_THREAD = {"reading-speed"}
+ONE_THREAD = {"reading-speed", "inquiry-override", "inquiry-fit"}
 PEERS = [
     *("pybelief==0.1.0", "py_dempster_shafer==0.7", "evtools-dst==0.27.1", "c50py==0.5.2"),
     *("pymcdm==1.4.0", "clipspy==1.0.6", "scikit-fuzzy==0.5.0"),
