@@ -5,7 +5,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
@@ -134,8 +134,6 @@ def likely_same(names: Iterable[str]) -> list[Likeness]:
 
     Names that already share a key count once. Names whose numbers differ are never suggested.
     """
-    from rapidfuzz.distance.Indel import normalized_similarity
-
     by_key = {name_key(name): name for name in sorted(set(names), reverse=True)}
     words = {key: _words(name) for key, name in by_key.items()}
     blocks: defaultdict[str, list[str]] = defaultdict(list)
@@ -145,7 +143,7 @@ def likely_same(names: Iterable[str]) -> list[Likeness]:
             blocks[f"{numbers}|{block}"].append(key)
     small = (block for block in blocks.values() if len(block) <= MAX_BLOCK)
     pairs = {pair for block in small for pair in combinations(block, 2)}
-    scored = ((a, b, _likeness(a, words[a], b, words[b], normalized_similarity)) for a, b in pairs)
+    scored = ((a, b, _likeness(a, words[a], b, words[b])) for a, b in pairs)
     named = ((by_key[a], by_key[b], score) for a, b, score in scored if score)
     found = [Likeness(min(a, b), max(a, b), score) for a, b, score in named]
     return sorted(found, key=lambda pair: (-pair.score, pair.first, pair.second))
@@ -166,9 +164,9 @@ def _initials(words: list[str]) -> str:
     return "".join(word[0] for word in words if word not in _LINKING)
 
 
-def _likeness(
-    a: str, a_words: list[str], b: str, b_words: list[str], alike: Callable[[str, str], float]
-) -> float:
+def _likeness(a: str, a_words: list[str], b: str, b_words: list[str]) -> float:
+    from rapidfuzz.distance.Indel import normalized_similarity as alike
+
     if sorted(a_words) == sorted(b_words):
         return REORDERED
     if set(a_words) < set(b_words) or set(b_words) < set(a_words):

@@ -57,6 +57,7 @@ def work(graph, client, way, size, seed, scanned):
         write_inputs(Path(), SIZES[size], seed)
         empty(graph)
         for step in ways.read_steps():
+            # Backups have no route, take long, and leave the store as it was.
             if way == "http" and not step.request and step.command.startswith("db "):
                 continue
             try:
@@ -82,19 +83,14 @@ def report(times, scanned):
         for name, cells in rows:
             print(f"| {name} |", " | ".join("" if c is None else f"{c:.3f}" for c in cells), "|")
 
+    def medians(area):
+        names = [step.name for step in steps if step.area == area]
+        return [median(each[name] for name in names if name in each) for each in times.values()]
+
     table("Seconds", ((f"`{s.name}`", [times[c].get(s.name) for c in columns]) for s in steps))
     table(
         "Median seconds",
-        (
-            (
-                area,
-                [
-                    median(times[c][s.name] for s in steps if s.area == area and s.name in times[c])
-                    for c in columns
-                ],
-            )
-            for area in dict.fromkeys(step.area for step in steps)
-        ),
+        ((area, medians(area)) for area in dict.fromkeys(step.area for step in steps)),
     )
     print("\n| Step | Scan |\n| --- | --- |")
     for name, scan in sorted(scanned):

@@ -100,7 +100,8 @@ def ingest(
 
     done = perform(json, work, _show_ingested)
     say(*(f"Alert {alert.number}: {alert.message}" for alert in alerts))
-    say(*["`beliefgraph alert list` may have more."] * (len(alerts) == ALERTS_SHOWN))
+    if len(alerts) == ALERTS_SHOWN:
+        say("`beliefgraph alert list` may have more.")
     warn(*(f"Passed over {reason}" for reason in done.skipped))
     warn(*([f"{done.warning} Run `beliefgraph propose {network}`."] if done.warning else []))
 

@@ -16,7 +16,7 @@ _REPORT = """.id, title: toStringOrNull(r.title), .time, .undated, .ingested_at,
     retracted: r.retracted_at IS NOT NULL, waiting: r:UnsplitReport,
     source: head([(r)-[:FROM]->(s) | s.id]), sentences: COUNT { (r)<-[:QUOTES]-() },
     networks: [(r)-[:FILED_IN]->(n:Network) | n.name]"""
-_IN_NETWORK = """($network IS NULL OR EXISTS { (e)-[:IN_NETWORK]->(:Network {name: $network}) }
+_IN_NETWORK = """(EXISTS { (e)-[:IN_NETWORK]->(:Network {name: $network}) }
     OR EXISTS { (e)-[:BEARS_ON]->(h) WHERE h.network = $network })"""
 _UNROUTED = "NOT EXISTS { (e)-[:BEARS_ON]->(h) WHERE h.network = $network AND h:Hypothesis }"
 _DESCRIBED = f"""RETURN e {{.id, .text, .time, .undated, .origin, .speaker, score: score,
